@@ -1,0 +1,28 @@
+BIN := node_modules/.bin
+POLICY := node dist/bin/policy.cjs
+
+.PHONY: build lint format test e2e clean
+
+build: node_modules/.package-lock.json
+	@node scripts/build.js
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+lint: node_modules/.package-lock.json
+	$(BIN)/tsc --noEmit --emitDeclarationOnly false
+	$(BIN)/eslint --cache --cache-location .cache/eslint .
+	$(BIN)/prettier --cache --cache-location .cache/prettier --log-level warn --check .
+
+format: node_modules/.package-lock.json
+	$(BIN)/prettier --log-level warn --write .
+
+test: build lint
+	$(BIN)/ava
+
+e2e: build
+	$(BIN)/ava --config ava.e2e.config.js
+
+clean:
+	rm -rf dist .cache
