@@ -1,0 +1,16 @@
+import { renderDiagnostic, type Diagnostic } from '../documents/diagnostic.js';
+
+export type Output = NodeJS.WritableStream & { isTTY?: boolean; columns?: number };
+
+/** All that a command takes from its process, so that a test can run it in its own. */
+export interface Io {
+  readonly stdout: Output;
+  readonly stderr: Output;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** For a command that runs until told to stop. Asking for it takes over the first SIGINT and SIGTERM. */
+  stopSignal(): AbortSignal;
+}
+
+export function printDiagnostics(io: Io, diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length > 0) io.stderr.write(`${diagnostics.map(renderDiagnostic).join('\n')}\n`);
+}
