@@ -1,0 +1,34 @@
+// Digests, and values as JSON, base64 and JSON Pointer text.
+import { isObject, type Json } from '../../documents/json.js';
+import { anything, bytes, fail, overload, string, type Parameter } from './overloads.js';
+import { Optional, toJson, type HostLibrary } from './values.js';
+
+const content: Parameter<string | Uint8Array> = (value) => string(value) ?? bytes(value);
+const crypto = () => process.getBuiltinModule('node:crypto');
+
+function sortedJson(json: Json): string {
+  if (Array.isArray(json)) return `[${json.map(sortedJson).join(',')}]`;
+  if (!isObject(json)) return typeof json === 'bigint' ? String(json) : JSON.stringify(json);
+  const entries = Object.entries(json).sort(([left], [right]) => (left < right ? -1 : 1));
+  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${sortedJson(item)}`).join(',')}}`;
+}
+
+/** As in cel-go, padding is optional and line breaks are skipped. Node alone would skip any stray character. */
+function decodeBase64(text: string): Uint8Array {
+  const joined = text.replace(/[\r\n]/g, '');
+  const whole = joined.endsWith('=') ? joined.length % 4 === 0 : joined.length % 4 !== 1;
+  return whole && /^[A-Za-z\d+/]*={0,2}$/.test(joined) ? Buffer.from(joined, 'base64') : fail('illegal base64 data');
+}
+
+export const encoding: HostLibrary = {
+  toJson: overload([anything], (value) => sortedJson(toJson(value))),
+  sha256: overload([content], (data) => crypto().createHash('sha256').update(data).digest('hex')),
+  keyedDigest: overload(
+    [content],
+    (data, { digestKey }) =>
+      new Optional(digestKey && crypto().createHmac('sha256', digestKey).update(data).digest('hex')),
+  ),
+  'base64.encode': overload([content], (data) => Buffer.from(data).toString('base64')),
+  'base64.decode': overload([string], decodeBase64),
+  'jsonpatch.escapeKey': overload([string], (key) => key.replaceAll('~', '~0').replaceAll('/', '~1')),
+};

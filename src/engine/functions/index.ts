@@ -1,0 +1,18 @@
+// The functions that a module leaves to its host.
+import { authorizer } from './authorizer.js';
+import { conversions } from './conversions.js';
+import { encoding } from './encoding.js';
+import { lookups } from './lookups.js';
+import { anyOf } from './overloads.js';
+import { quantities } from './quantities.js';
+import { regex } from './regex.js';
+import { time } from './time.js';
+import type { HostFunction, HostLibrary } from './values.js';
+
+const libraries: HostLibrary[] = [authorizer, conversions, encoding, lookups, quantities, regex, time];
+
+/** Several libraries may define one name, as they do `string`. The first with an overload for the arguments answers. */
+export function hostFunction(name: string): HostFunction | undefined {
+  const definitions = libraries.flatMap((library) => (Object.hasOwn(library, name) && library[name]) || []);
+  return definitions.length > 1 ? anyOf(...definitions) : definitions[0];
+}

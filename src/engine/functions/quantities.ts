@@ -1,0 +1,50 @@
+import {
+  addAmounts,
+  amountAsInteger,
+  negateAmount,
+  parseQuantity,
+  reduceAmount,
+  type Amount,
+} from '../../kubernetes/quantity.js';
+import { compare, fail, int, opaque, orderedBy, overload, string, type Parameter } from './overloads.js';
+import { Opaque, type HostLibrary } from './values.js';
+
+const QUANTITY = 'kubernetes.Quantity';
+
+function quantityValue(amount: Amount): Opaque {
+  const { digits, exponent } = reduceAmount(amount);
+  return new Opaque(QUANTITY, `${digits}e${exponent}`, [String(amount.digits), amount.exponent, amount.big]);
+}
+
+const quantity = opaque(QUANTITY, ({ state }): Amount => {
+  const [digits, exponent, big] = state as [string, number, boolean];
+  return { digits: BigInt(digits), exponent, big };
+});
+
+const quantityOrInt: Parameter<Amount> = (value) => {
+  const digits = int(value);
+  return digits === undefined ? quantity(value) : { digits, exponent: 0, big: false };
+};
+
+const subtract = (left: Amount, right: Amount): Amount => addAmounts(left, negateAmount(right));
+
+/** Go takes a power of ten from two tables, which shows in the last digit. */
+function powerOfTen(exponent: number): number {
+  const small = Math.abs(exponent) % 32;
+  if (exponent >= 0) return Number(`1e${exponent - small}`) * Number(`1e${small}`);
+  return Number(`1e${exponent + small}`) / Number(`1e${small}`);
+}
+
+export const quantities: HostLibrary = {
+  quantity: overload([string], (text) =>
+    quantityValue(parseQuantity(text) ?? fail('not a quantity, such as 500m, 1.5Gi or 12e6')),
+  ),
+  isQuantity: overload([string], (text) => parseQuantity(text) !== undefined),
+  sign: overload([quantity], ({ digits }) => compare(digits, 0n)),
+  isInteger: overload([quantity], (amount) => amountAsInteger(amount) !== undefined),
+  asInteger: overload([quantity], (amount) => amountAsInteger(amount) ?? fail('cannot convert value to integer')),
+  asApproximateFloat: overload([quantity], ({ digits, exponent }) => Number(digits) * powerOfTen(exponent)),
+  add: overload([quantity, quantityOrInt], (left, right) => quantityValue(addAmounts(left, right))),
+  sub: overload([quantity, quantityOrInt], (left, right) => quantityValue(subtract(left, right))),
+  ...orderedBy(quantity, (left, right) => compare(subtract(left, right).digits, 0n)),
+};

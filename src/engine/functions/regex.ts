@@ -1,0 +1,65 @@
+// Regular expressions in RE2's syntax, matched in linear time.
+import { createRequire } from 'node:module';
+import type { RE2JS } from 're2js';
+import { anyOf, fail, int, overload, string } from './overloads.js';
+import type { HostLibrary } from './values.js';
+
+const MAX_PATTERN_LENGTH = 16_384;
+/** The most instructions × characters for one call. Kubernetes' cost limit comes to about the same. */
+const MAX_STEPS = 40_000_000;
+/** Patterns may come from the objects under review, so the cache is bounded both in entries and in instructions. */
+const MAX_CACHED_PATTERNS = 512;
+const MAX_CACHED_INSTRUCTIONS = 200_000;
+
+const cache = new Map<string, RE2JS>();
+let cachedInstructions = 0;
+
+function compile(pattern: string): RE2JS {
+  if (pattern.length > MAX_PATTERN_LENGTH) fail(`a regular expression may have ${MAX_PATTERN_LENGTH} characters`);
+  // Loading it takes a fifth of the command's start-up, and most policies never need it.
+  const re2js = createRequire(`${import.meta.dirname}/`)('re2js') as typeof import('re2js');
+  try {
+    return re2js.RE2JS.compile(pattern);
+  } catch (error) {
+    if (!(error instanceof re2js.RE2JSSyntaxException)) throw error;
+    return fail(`invalid regular expression: ${error.getDescription()}`);
+  }
+}
+
+function regexFor(pattern: string, text: string): RE2JS {
+  let regex = cache.get(pattern);
+  if (!regex) {
+    regex = compile(pattern);
+    cache.set(pattern, regex);
+    cachedInstructions += regex.programSize();
+    for (const [oldest, evicted] of cache) {
+      if (cache.size <= MAX_CACHED_PATTERNS && cachedInstructions <= MAX_CACHED_INSTRUCTIONS) break;
+      cache.delete(oldest);
+      cachedInstructions -= evicted.programSize();
+    }
+  }
+  if (regex.programSize() * text.length > MAX_STEPS) fail('the text is too long for this regular expression');
+  return regex;
+}
+
+/** A negative `limit` is none. */
+function findAll(text: string, pattern: string, limit: bigint): string[] {
+  const matcher = regexFor(pattern, text).matcher(text);
+  const found: string[] = [];
+  let previousEnd = -1;
+  while ((limit < 0n || found.length < limit) && matcher.find()) {
+    // Go leaves out an empty match that abuts the one before.
+    if (matcher.end() !== previousEnd) found.push(text.slice(matcher.start(), matcher.end()));
+    previousEnd = matcher.end();
+  }
+  return found;
+}
+
+export const regex: HostLibrary = {
+  matches: overload([string, string], (text, pattern) => regexFor(pattern, text).test(text)),
+  find: overload([string, string], (text, pattern) => findAll(text, pattern, 1n)[0] ?? ''),
+  findAll: anyOf(
+    overload([string, string], (text, pattern) => findAll(text, pattern, -1n)),
+    overload([string, string, int], findAll),
+  ),
+};
