@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 POLICY := node dist/bin/policy.cjs
 
-.PHONY: build lint format test e2e clean
+.PHONY: build lint format test e2e tables clean
 
 build: node_modules/.package-lock.json
 	@node scripts/build.js
@@ -22,7 +22,11 @@ test: build lint
 	$(BIN)/ava
 
 e2e: build
+	@node test/e2e/support/programs.js
 	$(BIN)/ava --config ava.e2e.config.js
+
+tables: build
+	node scripts/generate-kubernetes-tables.js
 
 clean:
 	rm -rf dist .cache
