@@ -1,0 +1,3 @@
+export { jsonPatchFunctions, kubernetesFunctions } from './kubernetes.js';
+export { declare, type Declarations } from './signature.js';
+export { tollgateFunctions } from './tollgate.js';
