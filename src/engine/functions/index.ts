@@ -3,13 +3,31 @@ import { authorizer } from './authorizer.js';
 import { conversions } from './conversions.js';
 import { encoding } from './encoding.js';
 import { lookups } from './lookups.js';
+import { namedFormats } from './named-formats.js';
+import { network } from './network.js';
 import { anyOf } from './overloads.js';
 import { quantities } from './quantities.js';
 import { regex } from './regex.js';
+import { strings } from './strings.js';
 import { time } from './time.js';
+import { urls } from './urls.js';
 import type { HostFunction, HostLibrary } from './values.js';
+import { versions } from './versions.js';
 
-const libraries: HostLibrary[] = [authorizer, conversions, encoding, lookups, quantities, regex, time];
+const libraries: HostLibrary[] = [
+  authorizer,
+  conversions,
+  encoding,
+  lookups,
+  namedFormats,
+  network,
+  quantities,
+  regex,
+  strings,
+  time,
+  urls,
+  versions,
+];
 
 /** Several libraries may define one name, as they do `string`. The first with an overload for the arguments answers. */
 export function hostFunction(name: string): HostFunction | undefined {
