@@ -13,7 +13,7 @@ export const bytes: Parameter<Uint8Array> = (value) => (value instanceof Uint8Ar
 export const list: Parameter<Value[]> = (value) => (Array.isArray(value) ? value : undefined);
 export const map: Parameter<ValueMap> = (value) => (value instanceof Map ? value : undefined);
 
-export function opaque<T>(type: string, read: (value: Opaque) => T): Parameter<T> {
+export function opaque<T>(type: string, read: (value: Opaque) => T | undefined): Parameter<T> {
   return (value) => (value instanceof Opaque && value.type === type ? read(value) : undefined);
 }
 
