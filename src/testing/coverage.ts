@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import type { Position } from '../documents/diagnostic.js';
+import type { Phase } from '../formats/rules.js';
+import type { Step } from './judge.js';
+
+/** How often a rule passed and failed. A mutation fails when it has something to change. */
+export interface RuleCoverage {
+  policy: string;
+  rule: string;
+  position: Position;
+  mutates: boolean;
+  passed: number;
+  failed: number;
+}
+
+export interface CoverageReport {
+  rules: RuleCoverage[];
+  /** How many of them both passed and failed. */
+  covered: number;
+  /** Rounded down, so that 100 means all. */
+  percent: number;
+}
+
+interface CoveredGroup {
+  policy: string;
+  phase: Phase;
+  rules: readonly { name: string; position: Position; type: string }[];
+}
+
+export class Coverage {
+  private readonly rules = new Map<string, RuleCoverage>();
+
+  /** Makes the rules count, whether or not a case ever reaches them. */
+  expect(groups: readonly CoveredGroup[]): void {
+    for (const group of groups) {
+      for (const rule of group.rules) if (rule.type !== 'annotate') this.entryOf(group, rule);
+    }
+  }
+
+  record({ phase, decision }: Step, groups: readonly CoveredGroup[]): void {
+    for (const event of decision.trace ?? []) {
+      if (event.type !== 'rule' || (event.outcome !== 'passed' && event.outcome !== 'failed')) continue;
+      for (const group of groups) {
+        if (group.policy !== event.policy || group.phase !== phase) continue;
+        const rule = group.rules.find(({ name, type }) => name === event.rule && type !== 'annotate');
+        if (!rule) continue;
+        this.entryOf(group, rule)[event.outcome]++;
+        break;
+      }
+    }
+  }
+
+  report(): CoverageReport {
+    const rules = [...this.rules.values()];
+    const covered = rules.filter(({ passed, failed }) => passed > 0 && failed > 0).length;
+    return { rules, covered, percent: rules.length > 0 ? Math.floor((covered * 1000) / rules.length) / 10 : 0 };
+  }
+
+  /** Suites that load the same policy add up. Two policies that only share a name do not. */
+  private entryOf({ policy, phase }: CoveredGroup, { name, position }: CoveredGroup['rules'][number]): RuleCoverage {
+    const key = JSON.stringify([policy, phase, name, resolve(position.file), position.line]);
+    const entry = this.rules.get(key) ?? {
+      policy,
+      rule: name,
+      position,
+      mutates: phase === 'mutate',
+      passed: 0,
+      failed: 0,
+    };
+    this.rules.set(key, entry);
+    return entry;
+  }
+}

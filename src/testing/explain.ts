@@ -1,0 +1,71 @@
+// Puts a trace into words. Of a fact it says only whether it was there, never what it holds.
+import { stringAt, valueAt } from '../documents/json.js';
+import type { TraceEvent } from '../engine/decision.js';
+import type { Question } from '../engine/facts.js';
+import type { Step } from './judge.js';
+import { concealer } from './secrets.js';
+
+export interface Explanation {
+  policy: string;
+  /** What was judged: "mutating the Deployment", "validating its pods, made by …". */
+  stage: string;
+  matched: boolean;
+  events: string[];
+}
+
+export function explain(steps: readonly Step[]): Explanation[] {
+  const conceal = concealer(steps);
+  return steps.flatMap(({ phase, request, decision }) => {
+    const isMadePod = request.kind.kind === 'Pod' && steps[0]?.request.kind.kind !== 'Pod';
+    const creator = request.userInfo.username?.split(':').at(-1);
+    const subject = isMadePod ? `its pods, made by ${creator}` : `the ${request.kind.kind}`;
+    const stage = `${phase === 'mutate' ? 'mutating' : 'validating'} ${subject}`;
+    const trace = decision.trace ?? [];
+    return [...new Set(trace.map(({ policy }) => policy))].map((policy) => {
+      const own = trace.filter((event) => event.policy === policy);
+      const matched = decision.matched.includes(policy);
+      const changes = decision.changes
+        .filter((change) => change.policy === policy)
+        .flatMap(({ rule, patch }) => patch.map(({ op, path }) => `rule ${rule}: ${op} ${path}`));
+      const events = [...own.flatMap((event) => describe(event, matched, phase === 'mutate')), ...changes];
+      return { policy, stage, matched, events: [...new Set(events)].map(conceal) };
+    });
+  });
+}
+
+function describe(event: TraceEvent, matched: boolean, mutating: boolean): string[] {
+  switch (event.type) {
+    case 'matched':
+      return [];
+    case 'notMatched':
+      return matched ? [] : [event.why];
+    case 'fact':
+      return [`asked ${describeQuestion(event.question)}: ${describeAnswer(event)}`];
+    case 'rule': {
+      const wording = mutating ? { passed: 'nothing to change', failed: 'has a change' } : {};
+      const outcome = { passed: 'passed', failed: 'failed', error: 'erred', skipped: 'skipped', ...wording };
+      return [`rule ${event.rule}: ${outcome[event.outcome]}${event.why ? ` (${event.why})` : ''}`];
+    }
+  }
+}
+
+function describeQuestion(question: Question): string {
+  const within = (namespace?: string): string => (namespace ? ` in ${namespace}` : '');
+  if (question.type !== 'access') {
+    const type = 'kind' in question ? question.kind : question.resource;
+    return `for ${question.type === 'list' ? `every ${type}` : `${type} ${question.name}`}${within(question.namespace)}`;
+  }
+  const { user, resourceAttributes: wanted, nonResourceAttributes: other } = question;
+  if (!wanted) return `whether ${user.username} may ${other?.verb} ${other?.path}`;
+  const resource = [wanted.resource, wanted.group].filter(Boolean).join('.');
+  const target = [[resource, wanted.subresource].filter(Boolean).join('/'), wanted.name].filter(Boolean).join(' ');
+  return `whether ${user.username} may ${wanted.verb} ${target}${within(wanted.namespace)}`;
+}
+
+function describeAnswer({ question, answer, error }: TraceEvent & { type: 'fact' }): string {
+  if (error !== undefined) return `no answer (${error})`;
+  if (Array.isArray(answer)) return `${answer.length} found`;
+  if (question.type !== 'access') return answer ? 'found' : 'not found';
+  const reason = stringAt(answer, ['reason']);
+  return `${valueAt(answer, ['allowed']) === true ? 'yes' : 'no'}${reason ? ` (${reason})` : ''}`;
+}

@@ -1,0 +1,41 @@
+import { didYouMean, nearest, type Diagnostic } from '../../documents/diagnostic.js';
+import type { SourceDocument } from '../../documents/document.js';
+import { stringAt } from '../../documents/json.js';
+import type { RunSuite } from './format.js';
+
+export interface SuiteFormat {
+  group: string;
+  kind: string;
+  /** Imported only when there is a suite for it. */
+  load(): Promise<RunSuite>;
+}
+
+const FORMATS: readonly SuiteFormat[] = [
+  { group: 'tollgate.dev', kind: 'PolicyTest', load: async () => (await import('./policy-test/run.js')).runPolicyTest },
+];
+
+function typeOf({ value }: SourceDocument): { group: string; kind: string } {
+  return { group: stringAt(value, ['apiVersion'])?.split('/')[0] ?? '', kind: stringAt(value, ['kind']) ?? '' };
+}
+
+export function suiteFormatOf(document: SourceDocument): SuiteFormat | undefined {
+  const { group, kind } = typeOf(document);
+  return FORMATS.find((format) => format.group === group && format.kind === kind);
+}
+
+/** A document that is one slip away from being a suite would otherwise never run, and nobody would know. */
+export function misspeltSuite(document: SourceDocument): Diagnostic | undefined {
+  const { group, kind } = typeOf(document);
+  for (const format of FORMATS) {
+    const wrongKind = group === format.group && didYouMean(kind, [format.kind]);
+    const wrongGroup = kind === format.kind && (kind === 'PolicyTest' || nearest(group, [format.group]));
+    if (!wrongKind && !wrongGroup) continue;
+    return {
+      severity: 'error',
+      message: `\`${kind}\` of \`${group}\` is not a kind of suite`,
+      position: document.locate([wrongKind ? 'kind' : 'apiVersion']),
+      help: wrongKind || `did you mean the API group \`${format.group}\`?`,
+    };
+  }
+  return undefined;
+}

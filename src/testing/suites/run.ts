@@ -1,0 +1,167 @@
+// Finds the suites under some paths and runs each by its format.
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { InputError, throwIfErrors, type Diagnostic, type Position } from '../../documents/diagnostic.js';
+import type { SourceDocument } from '../../documents/document.js';
+import { stringAt } from '../../documents/json.js';
+import { readDocuments } from '../../documents/read.js';
+import { lowerPolicies } from '../../formats/load.js';
+import { Coverage, type CoverageReport } from '../coverage.js';
+import { explain, type Explanation } from '../explain.js';
+import { Judge, type Step } from '../judge.js';
+import { concealer } from '../secrets.js';
+import type { CaseOutcome, SuiteTools } from './format.js';
+import { misspeltSuite, suiteFormatOf, type SuiteFormat } from './formats.js';
+
+export interface SuiteSettings {
+  digestKey?: string;
+  explain?: boolean;
+  coverage?: boolean;
+  onProgress?(done: number, total: number): void;
+  /** Told of each file or folder that a suite names. */
+  onFile?(file: string): void;
+}
+
+export interface CaseResult extends CaseOutcome {
+  explanations?: Explanation[];
+}
+
+export interface SuiteResult {
+  name: string;
+  position: Position;
+  cases: CaseResult[];
+  /** Why it could not be run to its end. */
+  errors: readonly Diagnostic[];
+}
+
+export interface SuiteRun {
+  suites: SuiteResult[];
+  /** Warnings, and the errors that belong to no suite. */
+  diagnostics: Diagnostic[];
+  summary: { passed: number; failed: number; skipped: number };
+  coverage?: CoverageReport;
+}
+
+interface Shared {
+  settings: SuiteSettings;
+  diagnostics: Diagnostic[];
+  coverage?: Coverage;
+  /** The absolute paths of the policies that suites have loaded. */
+  loaded: Set<string>;
+}
+
+export async function runSuites(paths: string[], settings: SuiteSettings = {}): Promise<SuiteRun> {
+  const { documents, diagnostics } = readDocuments(paths);
+  const found: [SourceDocument, SuiteFormat][] = [];
+  const others: SourceDocument[] = [];
+  for (const document of documents) {
+    const format = suiteFormatOf(document);
+    const slip = format ? undefined : misspeltSuite(document);
+    if (format) found.push([document, format]);
+    else if (slip) diagnostics.push(slip);
+    else others.push(document);
+  }
+
+  const coverage = settings.coverage ? new Coverage() : undefined;
+  const shared: Shared = { settings, diagnostics, coverage, loaded: new Set() };
+  const suites: SuiteResult[] = [];
+  for (const [document, format] of found) {
+    suites.push(await runSuite(document, format, shared));
+    settings.onProgress?.(suites.length, found.length);
+  }
+  if (coverage) await expectUntested(others, shared.loaded, coverage);
+
+  const summary = summarise(suites);
+  if (summary.passed + summary.failed === 0 && !diagnostics.some(({ severity }) => severity === 'error')) {
+    const help = others.length > 0 ? 'to judge manifests, name the policies with -p' : '`policy init` starts a suite';
+    diagnostics.push({ severity: 'error', message: `found no case to run in ${paths.join(', ')}`, help });
+  }
+  return { suites, diagnostics, summary, coverage: coverage?.report() };
+}
+
+async function runSuite(document: SourceDocument, format: SuiteFormat, shared: Shared): Promise<SuiteResult> {
+  const name = stringAt(document.value, ['metadata', 'name']) ?? document.file;
+  const position = document.locate([]);
+  const suite: SuiteResult = { name, position, cases: [], errors: [] };
+  const steps: Step[] = [];
+  try {
+    for await (const outcome of (await format.load())(document, toolsFor(document, steps, shared))) {
+      suite.cases.push(resultOf(outcome, steps.splice(0), shared.settings));
+    }
+    if (suite.cases.length === 0) throw new InputError('the suite has no cases');
+  } catch (error) {
+    const problem = error instanceof InputError ? error : new InputError(String(error));
+    suite.errors = problem.diagnostics.map((diagnostic) => ({
+      ...diagnostic,
+      position: diagnostic.position ?? position,
+    }));
+  }
+  return suite;
+}
+
+function resultOf(outcome: CaseOutcome, steps: Step[], settings: SuiteSettings): CaseResult {
+  const conceal = concealer(steps);
+  const mismatches = outcome.mismatches.map((mismatch) => ({
+    ...mismatch,
+    expected: conceal(mismatch.expected),
+    actual: mismatch.actual.map(conceal),
+  }));
+  return { ...outcome, mismatches, explanations: settings.explain ? explain(steps) : undefined };
+}
+
+function toolsFor(
+  suite: SourceDocument,
+  steps: Step[],
+  { settings, diagnostics, coverage, loaded }: Shared,
+): SuiteTools {
+  return {
+    fileAt(path) {
+      const written = stringAt(suite.value, path) ?? '';
+      const file = isAbsolute(written) ? written : join(dirname(suite.file), written);
+      settings.onFile?.(file);
+      if (written !== '' && existsSync(file)) return file;
+      const help = 'a path in a suite starts from the folder of that suite';
+      throw new InputError([{ severity: 'error', message: `there is no ${file}`, position: suite.locate(path), help }]);
+    },
+    read(file) {
+      const read = readDocuments([file]);
+      throwIfErrors(read.diagnostics);
+      diagnostics.push(...read.diagnostics);
+      return read.documents;
+    },
+    async load(policies) {
+      for (const policy of policies) loaded.add(resolve(typeof policy === 'string' ? policy : policy.file));
+      const judge = await Judge.load(policies, {
+        digestKey: settings.digestKey,
+        trace: settings.explain || settings.coverage,
+        onStep(step, { engine }) {
+          steps.push(step);
+          coverage?.record(step, engine.groups);
+        },
+      });
+      coverage?.expect(judge.engine.groups);
+      diagnostics.push(...judge.warnings);
+      return judge;
+    },
+  };
+}
+
+/** A policy that lies among the suites, and that none of them loads, is the least covered of all. */
+async function expectUntested(documents: SourceDocument[], loaded: Set<string>, coverage: Coverage): Promise<void> {
+  const isLoaded = (file: string): boolean => [...loaded].some((path) => file === path || file.startsWith(path + sep));
+  for (const file of new Set(documents.map((document) => document.file))) {
+    if (isLoaded(resolve(file))) continue;
+    const own = documents.filter((document) => document.file === file);
+    for (const group of (await lowerPolicies(own, { mode: 'offline' })).ruleSet.groups) {
+      coverage.expect([{ ...group, rules: group.rules.map((rule) => ({ ...rule, type: rule.body.type })) }]);
+    }
+  }
+}
+
+function summarise(suites: SuiteResult[]): SuiteRun['summary'] {
+  const cases = suites.flatMap((suite) => suite.cases);
+  const skipped = cases.filter((result) => result.skipped).length;
+  const failed = cases.filter((result) => !result.skipped && result.mismatches.length > 0).length;
+  const broken = suites.filter(({ errors }) => errors.length > 0).length;
+  return { passed: cases.length - skipped - failed, failed: failed + broken, skipped };
+}
