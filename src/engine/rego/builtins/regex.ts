@@ -1,0 +1,71 @@
+import { RE2JS, type Matcher } from 're2js';
+import type { Term } from '../terms.js';
+import { integerOf, parsing, stringOf, type Builtin } from './builtin.js';
+
+const CACHED_PATTERNS = 100;
+const compiled = new Map<string, RE2JS>();
+
+function compile(term: Term | undefined): RE2JS {
+  const source = stringOf(term);
+  let pattern = compiled.get(source);
+  if (!pattern) {
+    pattern = parsing(() => RE2JS.compile(source));
+    if (compiled.size >= CACHED_PATTERNS) compiled.clear();
+    compiled.set(source, pattern);
+  }
+  return pattern;
+}
+
+/** Each match as Go finds them: an empty one straight after another does not count. */
+function* matchesOf(pattern: RE2JS, text: string): Generator<Matcher> {
+  const matcher = pattern.matcher(text);
+  let lastEnd = -1;
+  for (let from = 0; from <= text.length && matcher.find(from);) {
+    const end = matcher.end();
+    if (end !== lastEnd) yield matcher;
+    lastEnd = end;
+    from = end > matcher.start() ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+  }
+}
+
+/** Fills in `$1`, `$name` and `${name}`. A group that does not exist is empty. */
+function expand(template: string, match: Matcher): string {
+  return template.replace(/\$(?:\$|(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => {
+    const name = bare ?? braced;
+    if (name === undefined) return '$';
+    if (/^(0|[1-9]\d*)$/.test(name)) return (Number(name) <= match.groupCount() && match.group(Number(name))) || '';
+    return (Object.hasOwn(match.pattern().namedGroups(), name) && match.group(name)) || '';
+  });
+}
+
+export const regexBuiltins = {
+  'regex.find_n': ([pattern, value, number]) => {
+    const most = integerOf(number);
+    const found: string[] = [];
+    for (const match of matchesOf(compile(pattern), stringOf(value))) {
+      if (most >= 0 && found.length >= most) break;
+      found.push(match.group() ?? '');
+    }
+    return found;
+  },
+  'regex.replace': ([value, pattern, replacement]) => {
+    const [text, template] = [stringOf(value), stringOf(replacement)];
+    let [result, rest] = ['', 0];
+    for (const match of matchesOf(compile(pattern), text)) {
+      result += text.slice(rest, match.start()) + expand(template, match);
+      rest = match.end();
+    }
+    return result + text.slice(rest);
+  },
+  'regex.split': ([pattern, value]) => {
+    const [separator, text] = [compile(pattern), stringOf(value)];
+    if (text === '' && pattern !== '') return [''];
+    const pieces: string[] = [];
+    let [rest, lastStart] = [0, 0];
+    for (const match of matchesOf(separator, text)) {
+      if (match.end() > 0) pieces.push(text.slice(rest, match.start()));
+      [rest, lastStart] = [match.end(), match.start()];
+    }
+    return lastStart === text.length ? pieces : [...pieces, text.slice(rest)];
+  },
+} satisfies Record<string, Builtin>;

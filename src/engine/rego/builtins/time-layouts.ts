@@ -1,0 +1,92 @@
+// Go's time.Parse, whose layouts show how the moment `Mon Jan 2 15:04:05 -0700 MST 2006` would be written.
+import { BadOperand } from './builtin.js';
+
+export const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+const short = (names: string[]): string[] => names.map((name) => name.slice(0, 3));
+
+export const RFC3339 = '2006-01-02T15:04:05Z07:00';
+const NAMED_LAYOUTS = new Map([
+  ['ANSIC', 'Mon Jan _2 15:04:05 2006'],
+  ['UnixDate', 'Mon Jan _2 15:04:05 MST 2006'],
+  ['RubyDate', 'Mon Jan 02 15:04:05 -0700 2006'],
+  ['RFC822', '02 Jan 06 15:04 MST'],
+  ['RFC822Z', '02 Jan 06 15:04 -0700'],
+  ['RFC850', 'Monday, 02-Jan-06 15:04:05 MST'],
+  ['RFC1123', 'Mon, 02 Jan 2006 15:04:05 MST'],
+  ['RFC1123Z', 'Mon, 02 Jan 2006 15:04:05 -0700'],
+  ['RFC3339', RFC3339],
+  ['RFC3339Nano', RFC3339],
+]);
+
+const FIELD =
+  /January|Jan|Monday|Mon|MST|2006|002|__2|_2(?!006)|0[1-6]|15|[1-5]|PM|pm|[Z-]07(?::00:00|0000|:00|00)?|[.,](?:0+|9+)(?!\d)| +|./gs;
+
+type Part = 'year' | 'month' | 'day' | 'hour' | 'minute' | 'second';
+const NUMBERS: Record<string, [part: Part, pattern: RegExp, most: number]> = {
+  '2006': ['year', /\d{4}/y, 9999],
+  '06': ['year', /\d\d/y, 99],
+  '01': ['month', /\d\d/y, 12],
+  '1': ['month', /\d\d?/y, 12],
+  '02': ['day', /\d\d/y, 31],
+  '2': ['day', /\d\d?/y, 31],
+  _2: ['day', / ?\d\d?/y, 31],
+  '15': ['hour', /\d\d?/y, 23],
+  '03': ['hour', /\d\d/y, 12],
+  '3': ['hour', /\d\d?/y, 12],
+  '04': ['minute', /\d\d/y, 59],
+  '4': ['minute', /\d\d?/y, 59],
+  '05': ['second', /\d\d/y, 59],
+  '5': ['second', /\d\d?/y, 59],
+};
+const NAMES: Record<string, string[]> = { January: MONTHS, Jan: short(MONTHS), Monday: WEEKDAYS, Mon: short(WEEKDAYS) };
+
+/** Nanoseconds since 1970. As in Go, the name of a zone adds no offset. */
+export function parseTime(layout: string, text: string): bigint {
+  const time = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
+  let [position, offsetSeconds, fraction, half] = [0, 0, '', ''];
+
+  const take = (pattern: RegExp): string => {
+    pattern.lastIndex = position;
+    const found = pattern.exec(text)?.[0];
+    if (found === undefined) throw new BadOperand();
+    position += found.length;
+    return found;
+  };
+  const takeOffset = (field: string): number => {
+    const written = take(new RegExp(`${field[0] === 'Z' ? 'Z|' : ''}[-+]${field.slice(1).replace(/\d/g, '\\d')}`, 'y'));
+    const [hours = 0, minutes = 0, seconds = 0] = written.match(/\d\d/g)?.map(Number) ?? [];
+    if (hours > 24 || minutes > 60 || seconds > 60) throw new BadOperand();
+    return (written[0] === '-' ? -1 : 1) * (hours * 3600 + minutes * 60 + seconds);
+  };
+
+  const fields = (NAMED_LAYOUTS.get(layout) ?? layout).match(FIELD) ?? [];
+  for (const [index, field] of fields.entries()) {
+    const [number, names] = [NUMBERS[field], NAMES[field]];
+    if (number) {
+      const [part, pattern, most] = number;
+      time[part] = Number(take(pattern));
+      if (time[part] > most) throw new BadOperand();
+      if (field === '06') time.year += time.year >= 69 ? 1900 : 2000;
+      if (part === 'second' && !/^[.,][09]/.test(fields[index + 1] ?? '')) fraction = take(/([.,]\d+)?/y);
+    } else if (names) {
+      const name = take(new RegExp(names.join('|'), 'iy')).toLowerCase();
+      if (field.startsWith('Jan')) time.month = names.findIndex((month) => month.toLowerCase() === name) + 1;
+    } else if (field === '002' || field === '__2') throw new Error('time.parse_ns does not support days of the year');
+    else if (field === 'MST') take(/[A-Z]{3}(?:[A-Z]?T)?/y);
+    else if (field === 'PM' || field === 'pm') half = take(field === 'PM' ? /[AP]M/y : /[ap]m/y).toUpperCase();
+    else if (/^[Z-]07/.test(field)) offsetSeconds = takeOffset(field);
+    else if (/^[.,]0/.test(field)) fraction = take(new RegExp(`[.,]\\d{${field.length - 1}}`, 'y'));
+    else if (/^[.,]9/.test(field)) fraction = take(/([.,]\d+)?/y);
+    else if (field.startsWith(' ')) take(/ +|$/y);
+    else if (text[position++] !== field) throw new BadOperand();
+  }
+
+  if (half === 'PM' && time.hour < 12) time.hour += 12;
+  if (half === 'AM' && time.hour === 12) time.hour = 0;
+  const date = new Date(0);
+  date.setUTCFullYear(time.year, time.month - 1, time.day);
+  if (position !== text.length || time.month < 1 || date.getUTCDate() !== time.day) throw new BadOperand();
+  const milliseconds = date.setUTCHours(time.hour, time.minute, time.second - offsetSeconds);
+  return BigInt(milliseconds) * 1_000_000n + BigInt(fraction.slice(1, 10).padEnd(9, '0'));
+}

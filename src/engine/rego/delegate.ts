@@ -1,0 +1,46 @@
+// Runs a module that `opa build -t wasm` made, for the rules that delegate to it.
+import { InputError } from '../../documents/diagnostic.js';
+import { parseJson, type Json } from '../../documents/json.js';
+import { missingBuiltins, readModule, refusalOfBuiltin } from '../../formats/rego/module.js';
+import type { RegoSettings } from '../../formats/rego/settings.js';
+import type { Delegate } from '../delegate.js';
+import { dataOf, inputOf } from './documents.js';
+import { RegoInstance } from './instance.js';
+import { messagesOf, waives } from './results.js';
+import { withinDeadline } from './time-limit.js';
+
+const decoder = new TextDecoder();
+
+/** Throws InputError for bytes that are not such a module, or that need a built-in which is not supplied. */
+export function loadDelegate(bytes: Uint8Array): Delegate {
+  const module = readModule(bytes);
+  const missing = missingBuiltins(module);
+  if (missing.length > 0) {
+    throw new InputError(missing.map((name) => ({ severity: 'error', message: refusalOfBuiltin(name) })));
+  }
+  let idle: RegoInstance | undefined;
+
+  function run({ entrypoint, waiver }: RegoSettings, input: Json, data: Json, now: Date, deadline: number): string[] {
+    // It is put back only after it has finished: one that trapped or was interrupted is dropped.
+    const instance = idle ?? new RegoInstance(module);
+    idle = undefined;
+    const value = withinDeadline(deadline, () =>
+      waiver && waives(instance.evaluate(waiver.entrypoint, input, data, now), waiver.name)
+        ? []
+        : instance.evaluate(entrypoint, input, data, now),
+    );
+    if (!instance.swollen) idle = instance;
+    return messagesOf(value, entrypoint);
+  }
+
+  return {
+    async judge(call) {
+      const settings = call.settings as RegoSettings;
+      if (call.authorless && settings.needsAuthor) throw new Error('the Rego reads who made the request');
+      const review = parseJson(decoder.decode(call.review));
+      const ask: typeof call.ask = (question) => call.ask(question);
+      const [input, data] = await Promise.all([inputOf(settings, review, ask), dataOf(settings, review, ask)]);
+      return run(settings, input, data, call.now, call.deadline).map((message) => ({ message }));
+    },
+  };
+}

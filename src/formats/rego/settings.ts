@@ -1,0 +1,36 @@
+import type { Json, JsonObject } from '../../documents/json.js';
+
+/** What a Rego rule's `Delegation` tells the runner. It is stored in built modules, so its shape is a format. */
+export type RegoSettings = {
+  /** Gives the messages: a collection of strings, or of objects with a `msg`. */
+  entrypoint: string;
+  /** The messages are dropped when this entrypoint gives a list that holds `name`. */
+  waiver?: { entrypoint: string; name: string };
+  /** Builds `input`, part by part. Where two parts have one place, the first that is not null holds. */
+  input: InputPart[];
+  /** The constant part of `data`. */
+  data?: JsonObject;
+  /** The objects that make up the rest of `data`. */
+  collections?: Collection[];
+  /** The rule reads who made the request, so an audit cannot judge it. */
+  needsAuthor?: boolean;
+};
+
+export type InputPart = { to: string[] } & (
+  | { value: Json }
+  /** A path in the AdmissionReview. */
+  | { from: string[] }
+  /** The Namespace that the request is in. */
+  | { fact: 'namespace' }
+);
+
+/** All objects of one kind. */
+export type Collection = {
+  apiVersion: string;
+  kind: string;
+  /** The rule reads no object outside the request's namespace, so the others need not be fetched. */
+  ownNamespace?: boolean;
+  /** Where an object goes in `data`. The steps `$namespace` and `$name` stand for its own. */
+  namespaced: string[];
+  clusterScoped: string[];
+};
