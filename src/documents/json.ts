@@ -1,5 +1,3 @@
-import { parse as parseLossless } from 'lossless-json';
-
 /** JSON as Kubernetes holds it. An integer is a `bigint` only where a `number` would round it. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export interface JsonObject {
@@ -65,10 +63,29 @@ export function jsonInteger(value: bigint): number | bigint {
 
 /** `JSON.parse`, with int64 kept exact. */
 export function parseJson(text: string): Json {
-  if (!/[:,[\s-]\d{16}|^\d{16}/.test(text)) return JSON.parse(text) as Json;
-  return parseLossless(text, null, (digits) =>
-    /^-?\d+$/.test(digits) ? jsonInteger(BigInt(digits)) : Number(digits),
-  ) as Json;
+  const rounded = JSON.parse(text) as Json;
+  if (!/[:,[\s-]\d{16}|^\d{16}/.test(text)) return rounded;
+  // A second reading, with long integers in quotes, has the same shape and their digits.
+  const quoted = quoteLongIntegers(text);
+  if (quoted.length === text.length) return rounded;
+  const root = { value: rounded };
+  const pairs: [JsonObject, JsonObject][] = [[root, { value: JSON.parse(quoted) as Json }]];
+  for (const [values, digits] of pairs) {
+    for (const key of Object.keys(values)) {
+      const [value, exact] = [values[key], digits[key]];
+      if (typeof value === 'number' && typeof exact === 'string') setKey(values, key, jsonInteger(BigInt(exact)));
+      else if (typeof value === 'object' && value !== null) pairs.push([value as JsonObject, exact as JsonObject]);
+    }
+  }
+  return root.value;
+}
+
+function quoteLongIntegers(json: string): string {
+  let inString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    return !inString && /^-?\d{16,19}$/.test(token) ? `"${token}"` : token;
+  });
 }
 
 /** `JSON.stringify`, with int64 kept exact. */
