@@ -1,18 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { InputError, printable } from '../documents/diagnostic.js';
-import { packageFile } from '../documents/package-file.js';
 import { addExamples, EXIT, type CommandModule, type ExitCode } from './command.js';
 import type { Io } from './io.js';
+import { packageVersion } from './version.js';
 
 /** In the order of `policy --help`. Only the command that is asked for is loaded. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
   // Commands
 ];
-
-export function packageVersion(): string {
-  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
-}
 
 /** Runs `policy ARGS…`. It never throws: whatever goes wrong is a message on stderr and exit code 2. */
 export async function runCommand(args: readonly string[], io: Io): Promise<ExitCode> {

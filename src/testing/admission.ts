@@ -4,10 +4,10 @@ import type { Violation } from '../engine/decision.js';
 import type { AdmissionRequest, Operation, UserInfo } from '../kubernetes/admission.js';
 import { withServerDefaults } from '../kubernetes/defaults.js';
 import { admissionRequest } from '../kubernetes/requests.js';
-import { impliedGroups } from '../kubernetes/users.js';
+import { userOf } from '../kubernetes/users.js';
 import { controllerPodOf, UID } from './controller-pods.js';
 import type { Circumstances, Judge, Step } from './judge.js';
-import { withOwnChanges } from './own-changes.js';
+import { pathBefore, withOwnChanges } from './own-changes.js';
 
 export interface Submission {
   object: JsonObject;
@@ -29,7 +29,6 @@ export type Outcome = 'allowed' | 'denied' | 'notMatched' | 'error';
 export interface Admission {
   outcome: Outcome;
   allowed: boolean;
-  namespace: string;
   violations: Finding[];
   /** The policies that matched the object or its pods. */
   matched: string[];
@@ -44,21 +43,22 @@ export interface Admission {
 const UNNAMED_USER = 'tollgate:unprivileged';
 
 export function userNamed(username = UNNAMED_USER, groups: readonly string[] = []): UserInfo {
-  return { username, groups: [...new Set([...groups, ...impliedGroups(username)])] };
+  return userOf(username, groups);
 }
 
 export async function admit(judge: Judge, submission: Submission, circumstances: Circumstances): Promise<Admission> {
-  const { request, steps, mutated, stored } = await passWebhooks(judge, submission, circumstances);
-  const violations: Finding[] = steps.flatMap(({ decision }) => decision.violations);
+  const { request, steps, mutated, stored, found } = await passWebhooks(judge, submission, circumstances);
+  const violations: Finding[] = [...found];
   const validated = steps.find(({ phase }) => phase === 'validate')?.request;
 
   const made = validated && newPodOf(validated);
   if (made) {
     const pod = { object: made.pod, user: userNamed(made.creator), namespace: request.namespace };
-    const { steps: podSteps } = await passWebhooks(judge, pod, circumstances);
-    const ofPods = podSteps
-      .flatMap(({ decision }) => decision.violations)
-      .map((violation) => ({ ...violation, path: [...made.templatePath, ...violation.path], ofPods: true }));
+    const { steps: podSteps, found: podViolations } = await passWebhooks(judge, pod, circumstances);
+    const ofPods = podViolations.map((violation) => {
+      const path = pathBefore([...made.templatePath, ...violation.path], request.object, stored);
+      return { ...violation, path, ofPods: true };
+    });
     violations.push(...ofPods.filter((late) => !violations.some((early) => isRepeatedBy(early, late))));
     steps.push(...podSteps);
   }
@@ -69,7 +69,6 @@ export async function admit(judge: Judge, submission: Submission, circumstances:
   return {
     outcome: erred ? 'error' : !allowed ? 'denied' : matched.length > 0 ? 'allowed' : 'notMatched',
     allowed,
-    namespace: request.namespace ?? '',
     violations,
     matched,
     stored: stored ?? submission.object,
@@ -79,7 +78,7 @@ export async function admit(judge: Judge, submission: Submission, circumstances:
 }
 
 async function passWebhooks(judge: Judge, submission: Submission, circumstances: Circumstances) {
-  const written = admissionRequest(submission);
+  const written = admissionRequest({ ...submission, customTypes: circumstances.facts?.customTypes });
   const request: AdmissionRequest = {
     ...written,
     object: written.object && withServerDefaults(written.object),
@@ -93,7 +92,10 @@ async function passWebhooks(judge: Judge, submission: Submission, circumstances:
   if (mutation?.allowed !== false) {
     steps.push(await judge.decide('validate', withGeneratedFields({ ...request, object: stored }), circumstances));
   }
-  return { request, steps, mutated, stored };
+  const found = steps
+    .flatMap(({ decision }) => decision.violations)
+    .map((violation) => ({ ...violation, path: pathBefore(violation.path, request.object, stored) }));
+  return { request, steps, mutated, stored, found };
 }
 
 /** Between the two phases of a CREATE, the server names the object and stamps it. */

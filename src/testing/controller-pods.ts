@@ -1,5 +1,6 @@
 // The pod that one of Kubernetes' workload controllers would make from a template.
-import { isObject, stringAt, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
+import { isObject, stringAt, valueAt, type JsonObject, type Path } from '../documents/json.js';
+import { listAt, objectAt } from '../kubernetes/fields.js';
 
 export interface ControllerPod {
   pod: JsonObject;
@@ -61,8 +62,8 @@ export function controllerPodOf(workload: JsonObject): ControllerPod | undefined
 
   const ownerName = [stringAt(workload, ['metadata', 'name']), owner?.suffix].filter(Boolean).join('-');
   const added = controller.additions?.(ownerName, spec, workload) ?? {};
-  const { labels, annotations, finalizers } = mapAt(workload, [...templatePath, 'metadata']);
-  const allLabels = { ...mapAt(labels, []), ...added.labels };
+  const { labels, annotations, finalizers } = objectAt(workload, [...templatePath, 'metadata']) ?? {};
+  const allLabels = { ...objectAt(labels, []), ...added.labels };
   const metadata: JsonObject = {
     generateName: `${ownerName}-`,
     ...(added.name && { name: added.name }),
@@ -116,21 +117,11 @@ function daemonSetAdditions(_: string, spec: JsonObject) {
   ].filter((wanted) => !own.some((has) => Object.entries(wanted).every(([key, is]) => valueAt(has, [key]) === is)));
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['node'] }] }];
   const nodeAffinity = {
-    ...mapAt(spec, ['affinity', 'nodeAffinity']),
+    ...objectAt(spec, ['affinity', 'nodeAffinity']),
     requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms },
   };
   return {
     labels: { 'controller-revision-hash': HASH, 'pod-template-generation': '1' },
-    spec: { tolerations: [...own, ...added], affinity: { ...mapAt(spec, ['affinity']), nodeAffinity } },
+    spec: { tolerations: [...own, ...added], affinity: { ...objectAt(spec, ['affinity']), nodeAffinity } },
   };
-}
-
-function mapAt(root: Json | undefined, path: Path): JsonObject {
-  const value = valueAt(root, path);
-  return isObject(value) ? value : {};
-}
-
-function listAt(root: Json, path: Path): Json[] {
-  const value = valueAt(root, path);
-  return Array.isArray(value) ? value : [];
 }

@@ -19,6 +19,8 @@ export interface CoverageReport {
   covered: number;
   /** Rounded down, so that 100 means all. */
   percent: number;
+  minimum: number;
+  enough: boolean;
 }
 
 interface CoveredGroup {
@@ -50,10 +52,11 @@ export class Coverage {
     }
   }
 
-  report(): CoverageReport {
+  report(minimum = 0): CoverageReport {
     const rules = [...this.rules.values()];
     const covered = rules.filter(({ passed, failed }) => passed > 0 && failed > 0).length;
-    return { rules, covered, percent: rules.length > 0 ? Math.floor((covered * 1000) / rules.length) / 10 : 0 };
+    const percent = rules.length > 0 ? Math.floor((covered * 1000) / rules.length) / 10 : 0;
+    return { rules, covered, percent, minimum, enough: percent >= minimum };
   }
 
   /** Suites that load the same policy add up. Two policies that only share a name do not. */

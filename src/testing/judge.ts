@@ -20,7 +20,7 @@ export interface JudgeSettings {
 
 /** What the world is like when a request is made. */
 export interface Circumstances {
-  facts?: FactSource;
+  facts?: FileFacts;
   now?: Date;
 }
 
@@ -56,8 +56,8 @@ export class Judge {
   }
 
   /** Facts from files. Only `context` is trusted with RBAC, Namespaces, Nodes and RuntimeClasses. */
-  factsFrom(context: JsonObject[], manifests: JsonObject[] = []): FactSource {
-    return new FileFacts({ context, manifests: [...this.objects.map(({ value }) => value), ...manifests] });
+  factsFrom(context: JsonObject[], manifests: JsonObject[] = [], namespace?: string): FileFacts {
+    return new FileFacts({ context, manifests: [...this.objects.map(({ value }) => value), ...manifests], namespace });
   }
 
   /** Judges the request exactly as it is given. */

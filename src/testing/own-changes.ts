@@ -1,9 +1,28 @@
 // Policies see an object with the API server's defaults. This carries what they changed over to the object as written.
-import { getKey, isObject, jsonEquals, setKey, stringAt, type Json, type JsonObject } from '../documents/json.js';
+import {
+  getKey,
+  isObject,
+  jsonEquals,
+  setKey,
+  stringAt,
+  type Json,
+  valueAt,
+  type JsonObject,
+  type Path,
+} from '../documents/json.js';
 
 /** `written`, with the differences between `defaulted` and `mutated` and with none of the defaults. */
 export function withOwnChanges(written: JsonObject, defaulted: JsonObject, mutated: JsonObject): JsonObject {
   return carryMap(written, defaulted, mutated);
+}
+
+/** Where a path into `after` led in `before`. For an item that a policy added to a list, that is the list. */
+export function pathBefore(path: Path, before: Json | undefined, after: Json | undefined): Path {
+  const [step, ...rest] = path;
+  if (step === undefined || before === after) return path;
+  const inList = typeof step === 'number' && Array.isArray(before) && Array.isArray(after);
+  const origin = inList ? originsOf(before, after)[step] : step;
+  return origin === undefined ? [] : [origin, ...pathBefore(rest, valueAt(before, [origin]), valueAt(after, [step]))];
 }
 
 function carry(written: Json | undefined, defaulted: Json | undefined, mutated: Json): Json | undefined {

@@ -17,6 +17,8 @@ export interface SuiteSettings {
   digestKey?: string;
   explain?: boolean;
   coverage?: boolean;
+  /** In percent. */
+  minCoverage?: number;
   onProgress?(done: number, total: number): void;
   /** Told of each file or folder that a suite names. */
   onFile?(file: string): void;
@@ -76,7 +78,7 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
     const help = others.length > 0 ? 'to judge manifests, name the policies with -p' : '`policy init` starts a suite';
     diagnostics.push({ severity: 'error', message: `found no case to run in ${paths.join(', ')}`, help });
   }
-  return { suites, diagnostics, summary, coverage: coverage?.report() };
+  return { suites, diagnostics, summary, coverage: coverage?.report(settings.minCoverage) };
 }
 
 async function runSuite(document: SourceDocument, format: SuiteFormat, shared: Shared): Promise<SuiteResult> {
@@ -158,10 +160,14 @@ async function expectUntested(documents: SourceDocument[], loaded: Set<string>, 
   }
 }
 
+export function hasFailed({ skipped, mismatches }: CaseResult): boolean {
+  return !skipped && mismatches.length > 0;
+}
+
 function summarise(suites: SuiteResult[]): SuiteRun['summary'] {
   const cases = suites.flatMap((suite) => suite.cases);
   const skipped = cases.filter((result) => result.skipped).length;
-  const failed = cases.filter((result) => !result.skipped && result.mismatches.length > 0).length;
+  const failed = cases.filter(hasFailed).length;
   const broken = suites.filter(({ errors }) => errors.length > 0).length;
   return { passed: cases.length - skipped - failed, failed: failed + broken, skipped };
 }

@@ -1,0 +1,116 @@
+// Judges manifests as if each were created, and keeps of the result only what a report may show.
+import { InputError, throwIfErrors, type Diagnostic, type Position } from '../documents/diagnostic.js';
+import type { ReadResult, SourceDocument } from '../documents/document.js';
+import { stringAt, type JsonObject } from '../documents/json.js';
+import { readDocuments } from '../documents/read.js';
+import { MalformedReviewError } from '../engine/decision.js';
+import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
+import { diff, parsePointer } from '../kubernetes/patch.js';
+import { admit, type Admission, type Finding, type Outcome } from './admission.js';
+import { explain, type Explanation } from './explain.js';
+import type { Judge } from './judge.js';
+import { concealer, isSecret, mapLeaves, withoutContent } from './secrets.js';
+
+export interface Verdict {
+  document: SourceDocument;
+  kind: string;
+  /** Empty for a cluster-scoped object. */
+  namespace: string;
+  /** Empty for an object that has only a `generateName`. */
+  name: string;
+  outcome: Outcome;
+  allowed: boolean;
+  violations: (Finding & { position: Position })[];
+  /** The policies' changes to the object as it was written, without the content of any Secret. */
+  patch: PatchOperation[];
+  /** That object with those changes, and with nothing hidden. It is for printing as a manifest, not in a report. */
+  changed: JsonObject;
+  explanations?: Explanation[];
+}
+
+export interface Inputs extends ReadResult {
+  context: JsonObject[];
+}
+
+export interface ManifestSettings {
+  user: UserInfo;
+  namespace?: string;
+  now?: Date;
+  explain?: boolean;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface ManifestRun {
+  verdicts: Verdict[];
+  diagnostics: Diagnostic[];
+  /** Files in a folder that hold no Kubernetes object. */
+  skipped: string[];
+}
+
+/** A broken manifest is reported and the rest are judged. With a broken context, no verdict could be trusted. */
+export function readInputs(paths: string[], contextPaths: string[] = []): Inputs {
+  const context = readDocuments(contextPaths);
+  throwIfErrors(context.diagnostics);
+  const { documents, diagnostics, skipped } = readDocuments(paths);
+  if (documents.length === 0) {
+    throwIfErrors(diagnostics);
+    const passedOver = skipped.length > 0 ? ` (${skipped.length} skipped as not Kubernetes objects)` : '';
+    throw new InputError(`found no manifest in ${paths.join(', ')}${passedOver}`);
+  }
+  const objects = context.documents.map(({ value }) => value);
+  return { documents, diagnostics: [...context.diagnostics, ...diagnostics], skipped, context: objects };
+}
+
+export async function judgeManifests(judge: Judge, inputs: Inputs, settings: ManifestSettings): Promise<ManifestRun> {
+  const { user, namespace, now } = settings;
+  const manifests = inputs.documents.map(({ value }) => value);
+  const facts = judge.factsFrom(inputs.context, manifests, namespace);
+  const diagnostics = [...judge.warnings, ...inputs.diagnostics];
+  const verdicts: Verdict[] = [];
+  for (const [index, document] of inputs.documents.entries()) {
+    const written = stringAt(document.value, ['metadata', 'namespace']);
+    if (namespace && written && written !== namespace) {
+      const message = `the object is judged in its own namespace, ${written}; \`kubectl -n ${namespace}\` would refuse it`;
+      const { file, line, column } = document.locate(['metadata', 'namespace']);
+      diagnostics.push({ severity: 'warning', message, position: { file, line, column } });
+    }
+    try {
+      const admission = await admit(judge, { object: document.value, user, namespace }, { facts, now });
+      verdicts.push(verdictOf(document, admission, settings));
+    } catch (error) {
+      if (!(error instanceof MalformedReviewError)) throw error;
+      const { file, line, column } = document.locate([]);
+      const message = `the object cannot be judged: ${error.message}`;
+      diagnostics.push({ severity: 'error', message, position: { file, line, column } });
+    }
+    settings.onProgress?.(index + 1, inputs.documents.length);
+  }
+  return { verdicts, diagnostics, skipped: inputs.skipped };
+}
+
+function verdictOf(document: SourceDocument, admission: Admission, settings: ManifestSettings): Verdict {
+  const { outcome, allowed, changed, steps } = admission;
+  const { value: written } = document;
+  const conceal = concealer(steps);
+  const shown = (operation: PatchOperation): PatchOperation => {
+    if (operation.value === undefined) return operation;
+    const value = isSecret(written) ? withoutContent(operation.value, parsePointer(operation.path)) : operation.value;
+    return { ...operation, value: mapLeaves(value, (leaf) => (typeof leaf === 'string' ? conceal(leaf) : leaf)) };
+  };
+  return {
+    document,
+    kind: stringAt(written, ['kind']) ?? '',
+    namespace: stringAt(admission.stored, ['metadata', 'namespace']) ?? '',
+    name: stringAt(written, ['metadata', 'name']) ?? '',
+    outcome,
+    allowed,
+    violations: admission.violations.map((violation) => ({
+      ...violation,
+      message: conceal(violation.message),
+      position: document.locate(violation.path, { key: true }),
+    })),
+    patch: changed === written ? [] : diff(written, changed).map(shown),
+    changed,
+    explanations: settings.explain ? explain(steps) : undefined,
+  };
+}
