@@ -117,10 +117,10 @@ export const wording = {
       `expected ${expected.map(formatType).join(' or ')}, but this is ${formatType(actual)}`,
       actual.kind === 'optional' ? 'unwrap it with `.orValue(…)`, or test it with `.hasValue()`' : undefined,
     ),
-  untypedResult: (expected: readonly CelType[], conversion: string): Wording =>
+  inexactResult: (expected: readonly CelType[], actual: CelType): Wording =>
     worded(
-      `Kubernetes requires ${expected.map(formatType).join(' or ')} here, but the type is known only at run time`,
-      `wrap the expression in ${conversion}(…)`,
+      `Kubernetes requires exactly ${expected.map(formatType).join(' or ')} here, but this is ${formatType(actual)}`,
+      expected[0]?.kind === 'primitive' ? `wrap the expression in ${expected[0].name}(…)` : undefined,
     ),
   notIterable: (type: CelType): Wording =>
     worded(
