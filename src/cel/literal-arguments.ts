@@ -1,20 +1,19 @@
 // Arguments that are known before evaluation, and can be found wrong then.
-import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
-import { packageFile } from '../documents/package-file.js';
+import { lazyRequire } from '../documents/lazy-require.js';
 import { wording, type Wording } from './problems.js';
 import { formatType, type CelType } from './types.js';
 
-let re2: typeof Re2 | undefined;
+const re2 = lazyRequire<typeof Re2>('re2js');
 
 /** Patterns so plain that they are surely valid, which spares most policies the loading of re2js. */
 const PLAIN_PATTERN = /^\^?(?:(?:[\w :/@=,.-]|\\[.dsw/-]|\[\^?(?:a-[fz]|A-[FZ]|0-9|[_.:/])+-?\])[*+?]?|\|)*\$?$/;
 
 export function regularExpressionProblem(pattern: string): Wording | undefined {
   if (pattern.length < 200 && PLAIN_PATTERN.test(pattern)) return undefined;
-  re2 ??= createRequire(packageFile('package.json'))('re2js') as typeof Re2;
+  const { RE2JS } = re2();
   try {
-    re2.RE2JS.compile(pattern);
+    RE2JS.compile(pattern);
     return undefined;
   } catch (error) {
     return wording.badRegularExpression(pattern, (error as Error).message.replace(/^error parsing regexp: /, ''));

@@ -7,6 +7,7 @@ import { customTypesOf } from '../../kubernetes/resources.js';
 import type { LoweringContext } from '../format.js';
 import type { RuleSet } from '../rules.js';
 import { inconsistencies } from './consistency.js';
+import { withoutNulls } from './nulls.js';
 import { lowerPolicy, type Binding } from './policy.js';
 import { kindSchemas } from './schemas.js';
 import type { BindingSpec } from './spec.js';
@@ -16,10 +17,11 @@ const kindOf = ({ value }: SourceDocument): string => stringAt(value, ['kind']) 
 const policyNameOf = ({ value }: SourceDocument): string => stringAt(value, ['spec', 'policyName']) ?? '';
 
 export function lowerAdmissionPolicies(
-  documents: readonly SourceDocument[],
+  written: readonly SourceDocument[],
   context: LoweringContext,
 ): Partial<RuleSet> {
   const { report } = context;
+  const documents = written.map(withoutNulls);
   const wellFormed = new Set(documents.filter((document) => checkDocument(document, report)));
   const objects = context.objects.map(({ value }) => value);
   const surroundings = { objects, customTypes: customTypesOf(objects), report };

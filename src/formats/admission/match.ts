@@ -41,7 +41,8 @@ export function lowerMatch(
     }
   }
   const [first = {}] = matches;
-  const bounding = expanded(first.resourceRules, first);
+  // Without their equivalents: a webhook that is registered for a rule's own version gets objects converted to it.
+  const bounding = first.resourceRules ?? [];
   match.push(...exemptions(bounding));
   match.push(...matches.flatMap(({ objectSelector }) => objectCondition(objectSelector)));
   // Last, because it asks for a fact.

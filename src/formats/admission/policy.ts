@@ -45,7 +45,6 @@ export function lowerPolicy(
       ? lowerMutations(scope, ['spec', 'mutations'], [])
       : lowerValidations(scope, ['spec', 'validations'], []);
   const annotations = lowerAuditAnnotations(scope, ['spec', 'auditAnnotations']);
-  const definitions = scope.definitions();
 
   return bindings.flatMap(({ spec: binding, position }) => {
     const actions: Action[] = binding.validationActions ?? ['Deny'];
@@ -57,7 +56,7 @@ export function lowerPolicy(
       failurePolicy: spec.failurePolicy ?? 'Fail',
       ...lowerMatch([spec.matchConstraints, binding.matchResources ?? {}], phase, customTypes),
       conditions,
-      definitions,
+      definitions: scope.definitions,
       ...(spec.reinvocationPolicy && { reinvocation: spec.reinvocationPolicy }),
       rules: [...rules.map((rule) => ({ ...rule, actions })), ...annotations],
     };

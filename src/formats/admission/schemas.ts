@@ -49,7 +49,7 @@ export const fieldSchemas = {
   matchConstraints: fields({ ...matchFields, resourceRules: listOf(resourceRule, { minItems: 1 }) }, ['resourceRules']),
   matchConditions: listOf(fields({ name, expression: name }, ['name', 'expression']), { maxItems: 64 }),
   variables: listOf(
-    fields({ name: { type: 'string', pattern: '^[_a-zA-Z][_a-zA-Z0-9]*$' }, expression: name }, ['name', 'expression']),
+    fields({ name, expression: name }, ['name', 'expression']),
   ),
   validations: listOf(
     fields(

@@ -1,10 +1,9 @@
 import type { Expr } from '../../cel/ast.js';
-import { identifier, record } from '../../cel/build.js';
 import { kubernetesFunctions } from '../../cel/declarations/index.js';
-import { checkExpression, internalCel, type Environment, type Problem } from '../../cel/expression.js';
+import { checkExpression, type Environment, type Problem } from '../../cel/expression.js';
 import { wording } from '../../cel/problems.js';
 import { DYN, objectType, sameType, type CelType } from '../../cel/types.js';
-import { freeNames, mapChildren } from '../../cel/walk.js';
+import { freeNames } from '../../cel/walk.js';
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt, type Path } from '../../documents/json.js';
@@ -34,11 +33,10 @@ export interface ExpressionOptions {
 
 /** The expressions of one policy: it checks each where it was written, and knows what they need defined. */
 export class Scope {
+  /** For the rule group. Each reads only those before it. */
+  readonly definitions: Definition[] = [];
   private readonly types: Record<string, CelType> = {};
   private readonly variableTypes = new Map<string, CelType>();
-  /** In order: each reads only those before it. */
-  private readonly defined: Definition[] = [];
-  private readonly used = new Set<string>();
 
   constructor(
     readonly document: SourceDocument,
@@ -47,7 +45,7 @@ export class Scope {
   ) {
     for (const [name, { type, value }] of Object.entries({ ...admissionRoots(), ...dialect.roots })) {
       this.types[name] = type;
-      if (value) this.defined.push({ name, value });
+      if (value) this.definitions.push({ name, value });
     }
     this.types.variables = objectType('variables', this.variableTypes);
   }
@@ -57,26 +55,20 @@ export class Scope {
     for (const index of listAt(this.document.value, path).keys()) {
       const name = stringAt(this.document.value, [...path, index, 'name']) ?? '';
       const { expr, type } = this.check([...path, index, 'expression'], {});
-      if (this.variableTypes.has(name)) {
+      const mistake = this.variableTypes.has(name) ? 'is defined twice' : !/^[_a-z]\w*$/i.test(name) && 'needs a name of letters, digits and underscores';
+      if (mistake) {
         const position = this.document.locate([...path, index, 'name']);
-        this.report({ severity: 'error', message: `the variable \`${name}\` is defined twice`, position });
+        this.report({ severity: 'error', message: `the variable \`${name}\` ${mistake}`, position });
         continue;
       }
       this.variableTypes.set(name, this.dialect.lenient ? type : storedType(type));
-      this.defined.push({ name: `variables.${name}`, value: expr });
+      this.definitions.push({ name: `variables.${name}`, value: expr });
     }
   }
 
   /** The expression whose text is at `path`. Its mistakes are reported, and it can be compiled regardless. */
   expression(path: Path, options: ExpressionOptions = {}): Expr {
-    const { expr } = this.check(path, options);
-    for (const name of freeNames(expr)) this.used.add(name);
-    return expr;
-  }
-
-  /** What the expressions so far read, directly or through variables. */
-  definitions(): Definition[] {
-    return this.neededBy(this.used);
+    return this.check(path, options).expr;
   }
 
   /** Gives roots other values within one expression, and within the variables that it reads. */
@@ -93,7 +85,7 @@ export class Scope {
   private neededBy(names: ReadonlySet<string>): Definition[] {
     const needed = new Set(names);
     const definitions: Definition[] = [];
-    for (const definition of this.defined.toReversed()) {
+    for (const definition of this.definitions.toReversed()) {
       if (!needed.has(definition.name)) continue;
       definitions.push(definition);
       for (const name of freeNames(definition.value)) needed.add(name);
@@ -119,32 +111,11 @@ export class Scope {
       problems.push({ offset: source.search(/\S/), ...wording.inexactResult(expected, type) });
     }
     for (const problem of problems) this.reportProblem(path, problem);
-    return { expr: this.withWholeNames(expr), type };
+    return { expr: expr, type };
   }
 
   private reportProblem(path: Path, { offset, ...words }: Problem): void {
     this.report({ severity: 'error', ...words, position: this.document.locate(path, { offset }) });
-  }
-
-  /** Makes each use of `variables.x` one identifier, so that it can be bound like any other. */
-  private withWholeNames(expr: Expr): Expr {
-    const isVariables = (node: Expr): boolean => node.kind === 'identifier' && node.name === 'variables';
-    if (isVariables(expr)) {
-      return record(
-        Object.fromEntries([...this.variableTypes.keys()].map((name) => [name, identifier(`variables.${name}`)])),
-      );
-    }
-    if (
-      (expr.kind === 'select' || expr.kind === 'has') &&
-      isVariables(expr.operand) &&
-      this.variableTypes.has(expr.field)
-    ) {
-      const value = identifier(`variables.${expr.field}`);
-      // Kubernetes evaluates a variable to tell whether it is there, so its error comes through.
-      if (expr.kind === 'has') return internalCel('size([value]) == 1', { value });
-      return expr.optional ? internalCel('optional.of(value)', { value }) : value;
-    }
-    return mapChildren(expr, (child, bound) => (bound.includes('variables') ? child : this.withWholeNames(child)));
   }
 }
 
