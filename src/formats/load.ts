@@ -12,7 +12,17 @@ interface Format {
   lower(): Promise<Lower>;
 }
 
-const FORMATS: readonly Format[] = [];
+const FORMATS: readonly Format[] = [
+  {
+    kinds: {
+      'admissionregistration.k8s.io': ['ValidatingAdmissionPolicy', 'MutatingAdmissionPolicy'].flatMap((kind) => [
+        kind,
+        `${kind}Binding`,
+      ]),
+    },
+    lower: async () => (await import('./admission/lower.js')).lowerAdmissionPolicies,
+  },
+];
 
 /** What these groups hold is meant to be enforced, so it is never passed over as a mere object. */
 const POLICY_GROUPS = /^(tollgate\.dev|(.+\.)?kyverno\.io|(.+\.)?gatekeeper\.sh|(.+\.)?kubewarden\.io)$/;

@@ -16,10 +16,7 @@ const nameOf = ({ value }: SourceDocument): string => stringAt(value, ['metadata
 const kindOf = ({ value }: SourceDocument): string => stringAt(value, ['kind']) ?? '';
 const policyNameOf = ({ value }: SourceDocument): string => stringAt(value, ['spec', 'policyName']) ?? '';
 
-export function lowerAdmissionPolicies(
-  written: readonly SourceDocument[],
-  context: LoweringContext,
-): Partial<RuleSet> {
+export function lowerAdmissionPolicies(written: readonly SourceDocument[], context: LoweringContext): Partial<RuleSet> {
   const { report } = context;
   const documents = written.map(withoutNulls);
   const wellFormed = new Set(documents.filter((document) => checkDocument(document, report)));

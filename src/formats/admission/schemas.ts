@@ -48,9 +48,7 @@ const patch = fields({ expression: name }, ['expression']);
 export const fieldSchemas = {
   matchConstraints: fields({ ...matchFields, resourceRules: listOf(resourceRule, { minItems: 1 }) }, ['resourceRules']),
   matchConditions: listOf(fields({ name, expression: name }, ['name', 'expression']), { maxItems: 64 }),
-  variables: listOf(
-    fields({ name, expression: name }, ['name', 'expression']),
-  ),
+  variables: listOf(fields({ name, expression: name }, ['name', 'expression'])),
   validations: listOf(
     fields(
       {

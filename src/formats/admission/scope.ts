@@ -55,7 +55,9 @@ export class Scope {
     for (const index of listAt(this.document.value, path).keys()) {
       const name = stringAt(this.document.value, [...path, index, 'name']) ?? '';
       const { expr, type } = this.check([...path, index, 'expression'], {});
-      const mistake = this.variableTypes.has(name) ? 'is defined twice' : !/^[_a-z]\w*$/i.test(name) && 'needs a name of letters, digits and underscores';
+      const mistake = this.variableTypes.has(name)
+        ? 'is defined twice'
+        : !/^[_a-z]\w*$/i.test(name) && 'needs a name of letters, digits and underscores';
       if (mistake) {
         const position = this.document.locate([...path, index, 'name']);
         this.report({ severity: 'error', message: `the variable \`${name}\` ${mistake}`, position });
