@@ -30,9 +30,9 @@ export function asSarif({ checks }: CheckReport): string {
   });
 }
 
-/** In a SARIF message, braces mark a placeholder and `[text](target)` is a link. */
+/** In a SARIF message, `{0}` is a placeholder unless the braces are doubled, and `[text](target)` is a link. */
 function plainText(text: string): string {
-  return text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (');
+  return (/\{\d+\}/.test(text) ? text.replace(/[{}]/g, '$&$&') : text).replaceAll('](', '] (');
 }
 
 function physicalLocationOf({ file, line, column }: Position): object {

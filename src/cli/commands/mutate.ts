@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { throwIfErrors } from '../../documents/diagnostic.js';
+import { joinFiles, printDocuments } from '../../documents/print.js';
+import { readInputs } from '../../testing/manifests.js';
+import { addExamples, type ExitCode } from '../command.js';
+import { printDiagnostics, type Io } from '../io.js';
+import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadJudge } from '../judging.js';
+import type { JudgingOptions } from '../judging.js';
+import { policiesOption } from '../options.js';
+import { verdictAsText } from '../reports/manifests-text.js';
+import { counted } from '../reports/wording.js';
+import { coloursFor } from '../terminal.js';
+
+interface Options extends JudgingOptions {
+  policies: string[];
+  diff?: boolean;
+}
+
+export function define(command: Command): void {
+  command.argument('<path...>', 'files, folders, or - for standard input');
+  addJudgingOptions(command.addOption(policiesOption().makeOptionMandatory()))
+    .option('--diff', 'show only the changes')
+    .option('--explain', 'say on stderr why each policy matched or not, and who changed which field');
+  addExamples(command, {
+    'See what the policies would change': 'policy mutate -p policies --diff manifests',
+    "Apply them to Helm's output": 'helm template chart | policy mutate -p policies - | kubectl apply -f -',
+  });
+  command.addHelpText('after', '\nEvery document is printed. Violations go to stderr, and a denial makes it exit 1.');
+}
+
+export async function run(paths: string[], options: Options, io: Io): Promise<ExitCode> {
+  checkStandardInput([...paths, ...options.policies, ...(options.context ?? [])]);
+  const judge = await loadJudge(options.policies, options, io);
+  const result = await judgeInputs(judge, readInputs(paths, options.context), options, io);
+  const { verdicts, diagnostics, skipped } = result;
+  // What reads the output would take a part of it for the whole, and might prune the rest.
+  throwIfErrors(diagnostics);
+
+  printDiagnostics(io, diagnostics);
+  if (skipped.length > 0) io.stderr.write(`${counted(skipped.length, 'file')} skipped: not Kubernetes objects\n`);
+  for (const verdict of verdicts) {
+    if (verdict.violations.length === 0 && !options.explain) continue;
+    io.stderr.write(`${verdictAsText({ ...verdict, patch: [] }, coloursFor(io.stderr, io.env))}\n`);
+  }
+  if (options.diff) {
+    const { changesAsDiff } = await import('../reports/unified-diff.js');
+    io.stdout.write(changesAsDiff(verdicts, coloursFor(io.stdout, io.env)));
+  } else {
+    io.stdout.write(joinFiles(printDocuments(verdicts.map(({ document, changed }) => ({ document, value: changed })))));
+  }
+  return exitCodeOf(result);
+}
