@@ -1,0 +1,34 @@
+// Written cases: each library's parser on every text in texts.js, and then single expressions.
+import { readFileSync } from 'node:fs';
+import { literal, texts } from './texts.js';
+
+const over = (kind, ...templates) =>
+  texts[kind].flatMap((text) => templates.map((template) => template.replaceAll('§', () => `[${literal(text)}][0]`)));
+const validators = (...names) => `[${names.map((name) => `format.${name}().validate(§)`).join(', ')}]`;
+
+const lines = readFileSync(new URL('edges.cel', import.meta.url), 'utf8').split('\n');
+
+export const edges = [
+  ...over('number', 'int(§)', 'uint(§)', 'double(§)', 'bool(§)'),
+  ...over('quantity', 'isQuantity(§) ? optional.of(quantity(§)) : optional.none()'),
+  ...over('duration', "[duration(§)].map(d, '%s'.format([[d, int(d), d.getHours(), d.getMinutes(), d.getSeconds()]]))"),
+  ...over('timestamp', "[timestamp(§)].map(t, '%s'.format([[t, int(t), t.getDayOfYear(), t.getMilliseconds()]]))"),
+  ...over('timestamp', validators('date', 'datetime')),
+  ...over('zone', '[0, 1710064799, 1710064800].map(s, timestamp(s).getHours(§) * 100 + timestamp(s).getMinutes(§))'),
+  ...over(
+    'ip',
+    "isIP(§) ? [ip(§)].map(a, '%s'.format([[string(a), ip.isCanonical(§), a.family(), a.isUnspecified(), a.isLoopback(), " +
+      'a.isLinkLocalMulticast(), a.isLinkLocalUnicast(), a.isGlobalUnicast()]])) : []',
+  ),
+  ...over('cidr', 'isCIDR(§) ? [cidr(§), cidr(§).masked()] : []'),
+  ...over('url', 'isURL(§) ? [url(§)] : []', validators('uri')),
+  ...over('semver', 'isSemver(§) ? [semver(§)] : []', 'isSemver(§, true) ? [semver(§, true)] : []'),
+  ...over(
+    'name',
+    validators('dns1123Label', 'dns1123Subdomain', 'dns1035Label', 'qualifiedName', 'labelValue', 'uuid', 'byte'),
+    validators('dns1123LabelPrefix', 'dns1123SubdomainPrefix', 'dns1035LabelPrefix'),
+  ),
+  ...over('pattern', "['baaab web.example/1 é🌍\\nb', ''].map(s, s.findAll(§) + [s.find(§), string(s.matches(§))])"),
+  ...over('text', "[strings.quote(§), §.trim(), §.lowerAscii(), '%s %x'.format([[§], §])] + §.split('')"),
+  ...lines.filter((line) => line !== '' && !line.startsWith('//')),
+];
