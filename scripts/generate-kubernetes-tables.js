@@ -3,8 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { startControlPlane } from '../test/e2e/support/control-plane.js';
 import { defaultRbacTable } from './kubernetes-tables/default-rbac.js';
 import { resourceTable } from './kubernetes-tables/resources.js';
+import { schemaTable } from './kubernetes-tables/schema.js';
 
-const TABLES = { resources: resourceTable, 'default-rbac': defaultRbacTable };
+const TABLES = { resources: resourceTable, 'default-rbac': defaultRbacTable, schema: schemaTable };
 
 const plane = await startControlPlane();
 const { gitVersion } = (await plane.request('GET', '/version')).body;

@@ -1,6 +1,7 @@
 // Facts from files that stand for a cluster.
 import { stringAt, type Json, type JsonObject } from '../documents/json.js';
 import { objectAt } from '../kubernetes/fields.js';
+import type { ClusterObjects } from '../kubernetes/pod-admission.js';
 import { Rbac, RBAC_GROUP } from '../kubernetes/rbac.js';
 import {
   customTypesOf,
@@ -46,6 +47,10 @@ export class FileFacts implements FactSource {
     ));
   }
 
+  /** For `withServerDefaults`. */
+  readonly clusterObjects: ClusterObjects = (apiVersion, kind, namespace) =>
+    this.#list({ apiVersion, kind }, namespace);
+
   answer(question: Question): Json {
     if (question.type === 'access') return { ...this.rbac.authorize(question) };
     if (question.type === 'list') return this.#list(question, question.namespace).map(storedForm);
@@ -61,7 +66,8 @@ export class FileFacts implements FactSource {
 
   /** In the API server's order: by namespace, then by name. */
   #list(type: ObjectType, namespace: string): JsonObject[] {
-    const shelf = this.#shelf(this.#keyOf(type)) ?? new Map<string, never>();
+    const shelf = this.#shelf(this.#keyOf(type));
+    if (!shelf) return [];
     return (namespace === '' ? [...shelf.keys()].sort() : ['', namespace]).flatMap((scope) =>
       [...(shelf.get(scope) ?? [])].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, object]) => object),
     );

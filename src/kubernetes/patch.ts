@@ -57,20 +57,20 @@ function compareLists(before: Json[], after: Json[], path: Path, operations: Pat
  * Applies a patch to a copy, as the API server does: `replace` of a missing key adds it, a missing key tests and copies
  * as null, and a negative index counts from the end. Throws for an operation that does not apply.
  */
-export function applyPatch(object: JsonObject, operations: readonly PatchOperation[]): JsonObject {
-  return operations.reduce((current, operation) => {
+export function applyPatch<Root extends Container>(root: Root, operations: readonly PatchOperation[]): Root {
+  return operations.reduce<Container>((current, operation) => {
     try {
       return applyOperation(current, operation);
     } catch (error) {
       if (error instanceof Error) error.message = `cannot ${operation.op} ${operation.path}: ${error.message}`;
       throw error;
     }
-  }, object);
+  }, root) as Root;
 }
 
 type Container = Json[] | JsonObject;
 
-function applyOperation(root: JsonObject, { op, path, from, value = null }: PatchOperation): JsonObject {
+function applyOperation(root: Container, { op, path, from, value = null }: PatchOperation): Container {
   const steps = parsePointer(path);
   switch (op) {
     case 'add':
@@ -78,7 +78,7 @@ function applyOperation(root: JsonObject, { op, path, from, value = null }: Patc
     case 'remove':
       return edit(root, steps, remove);
     case 'replace':
-      if (steps.length === 0 && isObject(value)) return value;
+      if (steps.length === 0 && isObject(value) && isObject(root)) return value;
       return edit(root, steps, (parent, key) => put(parent, key, value));
     case 'move':
     case 'copy': {
@@ -100,19 +100,23 @@ function read(root: Json, steps: string[]): Json {
 }
 
 /** Copies the containers along `steps`, and lets `change` work on the last. */
-function edit(root: JsonObject, steps: string[], change: (parent: Container, key: string) => void): JsonObject {
+function edit(root: Container, steps: string[], change: (parent: Container, key: string) => void): Container {
   const last = steps.at(-1);
   if (last === undefined) throw new Error('the whole object can only be tested, or replaced by an object');
-  const result = { ...root };
+  const result = copyOf(root);
   let parent: Container = result;
   steps.slice(0, -1).forEach((key, depth) => {
     const child = containerOf(childOf(parent, key), steps.slice(0, depth + 1));
-    const copy = Array.isArray(child) ? [...child] : { ...child };
+    const copy = copyOf(child);
     put(parent, key, copy);
     parent = copy;
   });
   change(parent, last);
   return result;
+}
+
+function copyOf(container: Container): Container {
+  return Array.isArray(container) ? [...container] : { ...container };
 }
 
 function containerOf(value: Json, steps: string[]): Container {

@@ -2,10 +2,10 @@
 import { getKey, isObject, stringAt, type Json, type JsonObject } from '../documents/json.js';
 import { listAt, objectAt } from './fields.js';
 
-/** One condition on one label, as in `matchExpressions`. */
+/** One condition on one label, as in `matchExpressions`. Gte and Lte are Karpenter's. */
 export interface LabelExpression {
   key: string;
-  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
+  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt' | 'Gte' | 'Lte';
   values?: string[];
 }
 

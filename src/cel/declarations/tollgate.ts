@@ -17,4 +17,12 @@ export const tollgateFunctions = declare(kubernetesFunctions, jsonPatchFunctions
   keyedDigest: '(T) -> optional(string) for T in string bytes',
   'base64.encode': '(bytes) -> string',
   'base64.decode': '(string) -> bytes',
+  requirements: '(dyn) -> tollgate.Requirements',
+  intersect: 'tollgate.Requirements.(tollgate.Requirements) -> tollgate.Requirements',
+  compress: 'tollgate.Requirements.() -> tollgate.Requirements',
+  conflicts: 'tollgate.Requirements.() -> list(string); tollgate.Requirements.(tollgate.Requirements) -> list(string)',
+  satisfiable: 'tollgate.Requirements.() -> bool',
+  allows: 'tollgate.Requirements.(dyn) -> bool',
+  labelKeys: 'tollgate.Requirements.() -> list(string)',
+  expressions: 'tollgate.Requirements.() -> list(dyn)',
 });

@@ -8,6 +8,7 @@ import { network } from './network.js';
 import { anyOf } from './overloads.js';
 import { quantities } from './quantities.js';
 import { regex } from './regex.js';
+import { nodeRequirements } from './requirements.js';
 import { strings } from './strings.js';
 import { time } from './time.js';
 import { urls } from './urls.js';
@@ -21,6 +22,7 @@ const libraries: HostLibrary[] = [
   lookups,
   namedFormats,
   network,
+  nodeRequirements,
   quantities,
   regex,
   strings,

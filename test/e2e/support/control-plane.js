@@ -184,6 +184,8 @@ function controlPlane({ processes, client, url, ca, tokens }) {
     kubeconfig,
     request,
     log: processes.log,
+    /** A certificate for 127.0.0.1 that `ca` signed, for a webhook to serve. */
+    tls: { cert: ca, key: readFileSync(join(folder, 'apiserver.key'), 'utf8') },
     kubeconfigOf: (user) => writeKubeconfig(tokens[user]),
 
     /** Resolves with what kubectl printed. When it fails, rejects with an error that has `code`, `stdout` and `stderr`. */

@@ -1,0 +1,100 @@
+// A MutatingAdmissionPolicy's ApplyConfiguration: the merge of server-side apply, without ownership.
+import {
+  formatPath,
+  getKey,
+  isObject,
+  setKey,
+  stringifyJson,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../documents/json.js';
+import { decode, isEmpty } from './decode.js';
+import { keyOf, sameValue } from './list-items.js';
+import { childShape, type Shape } from './schema-walk.js';
+
+/** Throws what the API server refuses in an apply configuration for one of its own types. */
+export function checkApplyConfiguration(value: Json, shape: Shape, path: Path): void {
+  if (shape.type === 'unknown') return;
+  const { unknownFields, invalidFields } = decode(value, shape, path);
+  const mistakes = [
+    ...unknownFields.map((field) => `${formatPath(field)}: field not declared in schema`),
+    ...invalidFields.map((field) => `${formatPath(field.path)}: expected ${field.expected}`),
+  ];
+  if (mistakes.length > 0) throw new Error(`invalid ApplyConfiguration: ${mistakes.join(', ')}`);
+  const atomics = atomicsIn(value, shape, path).map((found) => formatPath(found).slice(1));
+  if (atomics.length > 0) {
+    throw new Error(`invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`);
+  }
+}
+
+function atomicsIn(value: Json, shape: Shape, path: Path): Path[] {
+  if (typeof value !== 'object' || value === null || !('atomic' in shape)) return [];
+  if (shape.type === 'list' && !shape.atomic && Array.isArray(value)) identitiesOf(value, shape, path);
+  const children = Array.isArray(value) ? [...value.entries()] : shape.type === 'struct' ? Object.entries(value) : [];
+  const inner = children.flatMap(([step, child]) => atomicsIn(child, childShape(shape, step), [...path, step]));
+  return shape.atomic ? [path, ...inner] : inner;
+}
+
+/** The result is `current` itself when nothing changes. */
+export function applyConfiguration(current: Json | undefined, value: Json, shape: Shape, path: Path): Json | undefined {
+  const granular = !('atomic' in shape && shape.atomic);
+  if (value === null) return typeof current === 'object' && granular && !isEmpty(current) ? current : undefined;
+  if (isObject(value) && granular) {
+    const merged = mergeMaps(isObject(current) ? current : {}, value, shape, path);
+    return shape.type === 'map' && isEmpty(merged) ? current : merged;
+  }
+  if (Array.isArray(value) && shape.type === 'list' && granular) {
+    if (value.length === 0) return current;
+    // Without its definition, a custom resource's list may only look like a pod's.
+    const keyed = !shape.keys || value.every((item) => keyOf(item, shape) !== undefined);
+    if (keyed) return mergeLists(Array.isArray(current) ? current : [], value, shape, path);
+  }
+  return current !== undefined && sameValue(current, value, shape) ? current : value;
+}
+
+function mergeMaps(current: JsonObject, value: JsonObject, shape: Shape, path: Path): JsonObject {
+  let result = current;
+  for (const [key, item] of Object.entries(value)) {
+    const old = getKey(current, key);
+    const merged = applyConfiguration(old, item, childShape(shape, key), [...path, key]);
+    if (merged === old) continue;
+    if (result === current) result = { ...current };
+    if (merged === undefined) Reflect.deleteProperty(result, key);
+    else setKey(result, key, merged);
+  }
+  return result;
+}
+
+function identitiesOf(items: Json[], list: Shape, path: Path): string[] {
+  const seen = new Set<string>();
+  for (const item of items) {
+    const identity = keyOf(item, list) ?? stringifyJson(item);
+    if (seen.has(identity)) throw new Error(`${formatPath(path)}: duplicate entries for key [${identity}]`);
+    seen.add(identity);
+  }
+  return [...seen];
+}
+
+/**
+ * The configuration's items come in its order. Each of the object's other items stays ahead of them, up to the next
+ * item that both lists have.
+ */
+function mergeLists(current: Json[], value: Json[], shape: Shape, path: Path): Json[] {
+  const [oldKeys, newKeys] = [identitiesOf(current, shape, path), identitiesOf(value, shape, path)];
+  const result: Json[] = [];
+  let next = 0;
+  const takeUpTo = (end: number): void => {
+    for (; next < end; next++) {
+      const old = current[oldKeys.indexOf(newKeys[next] ?? '')];
+      result.push(applyConfiguration(old, value[next] ?? null, childShape(shape, next), [...path, next]) ?? null);
+    }
+  };
+  oldKeys.forEach((key, index) => {
+    const position = newKeys.indexOf(key);
+    if (position < 0) result.push(current[index] ?? null);
+    else if (key === newKeys.slice(next).find((other) => oldKeys.includes(other))) takeUpTo(position + 1);
+  });
+  takeUpTo(value.length);
+  return result.length === current.length && result.every((item, index) => item === current[index]) ? current : result;
+}

@@ -1,0 +1,95 @@
+// What becomes of JSON on its way through the API server's Go types.
+import { isObject, setKey, type Json, type JsonObject, type Path } from '../documents/json.js';
+import { canonicalQuantity } from './quantity.js';
+import { fieldsOf, type ScalarType, type Schema } from './schema.js';
+import { applyTypeDefaults } from './type-defaults.js';
+
+export interface FieldProblems {
+  /** Fields that the type lacks, and the server drops. kubectl refuses them unless told otherwise. */
+  unknownFields: Path[];
+  /** Values of the wrong type, for which the server refuses the object. They are kept as written. */
+  invalidFields: { path: Path; expected: string }[];
+}
+
+const isString = (value: Json): boolean => typeof value === 'string';
+const isInteger = (value: Json): boolean => typeof value === 'bigint' || Number.isInteger(value);
+
+const SCALARS: Record<Exclude<ScalarType, 'quantity'>, { name: string; zero: Json; fits(value: Json): boolean }> = {
+  string: { name: 'a string', zero: '', fits: isString },
+  bytes: { name: 'a string in base64', zero: '', fits: isString },
+  time: { name: 'a time', zero: null, fits: isString },
+  integer: { name: 'an integer', zero: 0, fits: isInteger },
+  number: { name: 'a number', zero: 0, fits: (value) => typeof value === 'number' || typeof value === 'bigint' },
+  boolean: { name: 'true or false', zero: false, fits: (value) => typeof value === 'boolean' },
+  intOrString: { name: 'an integer or a string', zero: 0, fits: (value) => isInteger(value) || isString(value) },
+  any: { name: 'anything', zero: null, fits: () => true },
+};
+
+export function isEmpty(value: Json | undefined): boolean {
+  return typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
+}
+
+/** A copy without unknown fields and empty values, with canonical quantities, and with each type's defaults. */
+export function decode(root: Json, rootSchema: Schema, at: Path = []): FieldProblems & { value: Json } {
+  const problems: FieldProblems = { unknownFields: [], invalidFields: [] };
+  const path = [...at];
+
+  function invalid(value: Json, expected: string): Json {
+    problems.invalidFields.push({ path: [...path], expected });
+    return value;
+  }
+
+  function child(step: string | number, value: Json, schema: Schema): Json {
+    path.push(step);
+    const result = read(value, schema);
+    path.pop();
+    return result;
+  }
+
+  function read(value: Json, schema: Schema): Json {
+    switch (schema.type) {
+      case 'struct':
+        return value === null || isObject(value) ? readStruct(value ?? {}, schema.name) : invalid(value, 'a map');
+      case 'map':
+        return isObject(value) ? readMap(value, schema.values) : value === null ? null : invalid(value, 'a map');
+      case 'list':
+        if (Array.isArray(value)) return value.map((item, index) => child(index, item, schema.items));
+        return value === null ? null : invalid(value, 'a list');
+      case 'quantity':
+        if (typeof value === 'object' || typeof value === 'boolean')
+          return value === null ? '0' : invalid(value, 'a quantity');
+        return canonicalQuantity(value) ?? invalid(value, 'a quantity');
+      default: {
+        const { name, zero, fits } = SCALARS[schema.type];
+        return value === null ? zero : fits(value) ? value : invalid(value, name);
+      }
+    }
+  }
+
+  function readMap(map: JsonObject, values: Schema): JsonObject {
+    const result: JsonObject = {};
+    for (const key of Object.keys(map)) setKey(result, key, child(key, map[key] ?? null, values));
+    return result;
+  }
+
+  function readStruct(struct: JsonObject, name: string): JsonObject {
+    const fields = fieldsOf(name);
+    const result: JsonObject = {};
+    for (const key of Object.keys(struct)) {
+      const [field, written] = [fields.get(key), struct[key] ?? null];
+      if (!field) problems.unknownFields.push([...path, key]);
+      else if (written !== null) {
+        const value = child(key, written, field.schema);
+        if (!field.dropsEmpty || !isEmpty(value)) result[key] = value;
+      }
+    }
+    for (const [key, { absent, dropsEmpty, schema }] of fields) {
+      if (absent === undefined || key in result || (dropsEmpty && isEmpty(absent))) continue;
+      result[key] = schema.type === 'struct' && absent ? readStruct({}, schema.name) : absent;
+    }
+    applyTypeDefaults(name, result);
+    return result;
+  }
+
+  return { value: read(root, rootSchema), ...problems };
+}
