@@ -22,6 +22,22 @@ const FORMATS: readonly Format[] = [
     },
     lower: async () => (await import('./admission/lower.js')).lowerAdmissionPolicies,
   },
+  {
+    kinds: {
+      'templates.gatekeeper.sh': ['ConstraintTemplate'],
+      'constraints.gatekeeper.sh': ['*'],
+      'config.gatekeeper.sh': ['Config'],
+      'syncset.gatekeeper.sh': ['SyncSet'],
+      'mutations.gatekeeper.sh': ['*'],
+      'expansion.gatekeeper.sh': ['*'],
+      'externaldata.gatekeeper.sh': ['*'],
+    },
+    lower: async () => (await import('./gatekeeper/lower.js')).lowerGatekeeper,
+  },
+  {
+    kinds: { 'rego.tollgate.dev': ['RegoFile', 'RegoBundle'] },
+    lower: async () => (await import('./rego/lower.js')).lowerRego,
+  },
 ];
 
 /** What these groups hold is meant to be enforced, so it is never passed over as a mere object. */
@@ -56,6 +72,7 @@ function sortByFormat(documents: readonly SourceDocument[], report: LoweringCont
   for (const document of documents) {
     const { group, kind, namespace, name } = identityOf(document);
     if (group === 'tollgate.dev' && kind === 'PolicyTest') continue;
+    if (group === 'test.gatekeeper.sh' && kind === 'Suite') continue;
     const format = FORMATS.find((candidate) => kindsOf(candidate, group).some((own) => own === kind || own === '*'));
     if (!format) {
       const problem = unclaimedPolicy(document);

@@ -1,8 +1,8 @@
 // Runs a module that `opa build -t wasm` made, for the rules that delegate to it.
 import { InputError } from '../../documents/diagnostic.js';
-import { parseJson, type Json } from '../../documents/json.js';
+import { parseJson, valueAt, type Json } from '../../documents/json.js';
 import { missingBuiltins, readModule, refusalOfBuiltin } from '../../formats/rego/module.js';
-import type { RegoSettings } from '../../formats/rego/settings.js';
+import type { Query, RegoSettings } from '../../formats/rego/settings.js';
 import type { Delegate } from '../delegate.js';
 import { dataOf, inputOf } from './documents.js';
 import { RegoInstance } from './instance.js';
@@ -20,17 +20,17 @@ export function loadDelegate(bytes: Uint8Array): Delegate {
   }
   let idle: RegoInstance | undefined;
 
-  function run({ entrypoint, waiver }: RegoSettings, input: Json, data: Json, now: Date, deadline: number): string[] {
+  function run({ query, waiver }: RegoSettings, input: Json, data: Json, now: Date, deadline: number): string[] {
     // It is put back only after it has finished: one that trapped or was interrupted is dropped.
     const instance = idle ?? new RegoInstance(module);
     idle = undefined;
+    const valueOf = ({ entrypoint, path }: Query): Json | undefined =>
+      valueAt(instance.evaluate(entrypoint, input, data, now), path);
     const value = withinDeadline(deadline, () =>
-      waiver && waives(instance.evaluate(waiver.entrypoint, input, data, now), waiver.name)
-        ? []
-        : instance.evaluate(entrypoint, input, data, now),
+      waiver && waives(valueOf(waiver), waiver.name) ? [] : valueOf(query),
     );
     if (!instance.swollen) idle = instance;
-    return messagesOf(value, entrypoint);
+    return messagesOf(value, query);
   }
 
   return {

@@ -37,18 +37,23 @@ export async function inputOf(settings: RegoSettings, review: Json, ask: Ask): P
   return input;
 }
 
-function file(data: JsonObject, collection: Collection, object: JsonObject): void {
-  const namespace = stringAt(object, ['metadata', 'namespace']) ?? '';
-  const name = stringAt(object, ['metadata', 'name']) ?? '';
-  const layout = namespace ? collection.namespaced : collection.clusterScoped;
-  const path = layout.map((step) => (step === '$namespace' ? namespace : step === '$name' ? name : step));
+function file(data: JsonObject, collection: Collection, item: JsonObject): void {
+  // The items of a list from an API server do not say what they are.
+  const object = { apiVersion: collection.apiVersion, kind: collection.kind, ...item };
+  const own = new Map([
+    ['$apiVersion', object.apiVersion],
+    ['$kind', object.kind],
+    ['$namespace', stringAt(object, ['metadata', 'namespace']) ?? ''],
+    ['$name', stringAt(object, ['metadata', 'name']) ?? ''],
+  ]);
+  const layout = own.get('$namespace') ? collection.namespaced : collection.clusterScoped;
+  const path = layout.map((step) => own.get(step) ?? step);
   let parent = data;
   for (const key of path.slice(0, -1)) {
     if (!isObject(getKey(parent, key))) setKey(parent, key, {});
     parent = getKey(parent, key) as JsonObject;
   }
-  // The items of a list from an API server do not say what they are.
-  setKey(parent, path.at(-1) as string, { apiVersion: collection.apiVersion, kind: collection.kind, ...object });
+  setKey(parent, path.at(-1) as string, object);
 }
 
 export async function dataOf({ data = NO_DATA, collections }: RegoSettings, review: Json, ask: Ask): Promise<Json> {

@@ -1,8 +1,9 @@
 import { isObject, type Json } from '../../documents/json.js';
+import type { Query } from '../../formats/rego/settings.js';
 
 /** The messages in a rule's value. A value that could be a refusal is never read as none. */
-export function messagesOf(value: Json | undefined, entrypoint: string): string[] {
-  const rule = `data.${entrypoint.replaceAll('/', '.')}`;
+export function messagesOf(value: Json | undefined, { entrypoint, path }: Query): string[] {
+  const rule = ['data', ...entrypoint.split('/'), ...path].join('.');
   if (value === undefined) throw new Error(`${rule} is undefined, where a set of messages was expected`);
   if (typeof value === 'boolean') return value ? [`${rule} is true`] : [];
 

@@ -3,9 +3,9 @@ import type { Json, JsonObject } from '../../documents/json.js';
 /** What a Rego rule's `Delegation` tells the runner. It is stored in built modules, so its shape is a format. */
 export type RegoSettings = {
   /** Gives the messages: a collection of strings, or of objects with a `msg`. */
-  entrypoint: string;
-  /** The messages are dropped when this entrypoint gives a list that holds `name`. */
-  waiver?: { entrypoint: string; name: string };
+  query: Query;
+  /** The messages are dropped when this gives a list that holds `name`. */
+  waiver?: Query & { name: string };
   /** Builds `input`, part by part. Where two parts have one place, the first that is not null holds. */
   input: InputPart[];
   /** The constant part of `data`. */
@@ -15,6 +15,9 @@ export type RegoSettings = {
   /** The rule reads who made the request, so an audit cannot judge it. */
   needsAuthor?: boolean;
 };
+
+/** An entrypoint and, when that is a whole package, the path to a rule in its value. */
+export type Query = { entrypoint: string; path: string[] };
 
 export type InputPart = { to: string[] } & (
   | { value: Json }
@@ -30,7 +33,7 @@ export type Collection = {
   kind: string;
   /** The rule reads no object outside the request's namespace, so the others need not be fetched. */
   ownNamespace?: boolean;
-  /** Where an object goes in `data`. The steps `$namespace` and `$name` stand for its own. */
+  /** Where an object goes in `data`. The steps `$apiVersion`, `$kind`, `$namespace` and `$name` stand for its own. */
   namespaced: string[];
   clusterScoped: string[];
 };

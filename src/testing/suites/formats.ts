@@ -12,6 +12,7 @@ export interface SuiteFormat {
 
 const FORMATS: readonly SuiteFormat[] = [
   { group: 'tollgate.dev', kind: 'PolicyTest', load: async () => (await import('./policy-test/run.js')).runPolicyTest },
+  { group: 'test.gatekeeper.sh', kind: 'Suite', load: async () => (await import('./gator/run.js')).runGatorSuite },
 ];
 
 function typeOf({ value }: SourceDocument): { group: string; kind: string } {

@@ -1,0 +1,49 @@
+// Gatekeeper's own settings, Config and SyncSet, where they bear on a verdict.
+import type { SourceDocument } from '../../documents/document.js';
+import { checkSchema } from '../../documents/schema.js';
+import { apiVersionOf } from '../../kubernetes/resources.js';
+import type { LoweringContext } from '../format.js';
+import { CONFIG_SPEC, SYNC_SET_SPEC } from './schemas.js';
+
+export interface SyncedKind {
+  apiVersion: string;
+  kind: string;
+}
+
+export interface GatekeeperSettings {
+  /** The kinds in `data.inventory`. Absent when no document says which they are. */
+  synced?: SyncedKind[];
+  /** Namespaces that the webhook leaves alone. */
+  excludedNamespaces: string[];
+}
+
+type WrittenKind = { group?: string; version: string; kind: string };
+interface Spec {
+  gvks?: WrittenKind[];
+  sync?: { syncOnly?: WrittenKind[] };
+  match?: { excludedNamespaces?: string[]; processes?: string[] }[];
+}
+
+export function settingsOf(
+  documents: readonly SourceDocument[],
+  report: LoweringContext['report'],
+): GatekeeperSettings {
+  const settings: GatekeeperSettings = { excludedNamespaces: [] };
+  for (const document of documents) {
+    const mistakes = checkSchema(document, ['spec'], document.value.kind === 'Config' ? CONFIG_SPEC : SYNC_SET_SPEC);
+    mistakes.forEach(report);
+    if (mistakes.length > 0) continue;
+    const { gvks, sync, match } = (document.value.spec ?? {}) as Spec;
+    const kinds = (gvks ?? sync?.syncOnly)?.map(({ group = '', version, kind }) => ({
+      apiVersion: apiVersionOf({ group, version }),
+      kind,
+    }));
+    if (kinds) settings.synced = [...(settings.synced ?? []), ...kinds];
+    for (const { excludedNamespaces, processes } of match ?? []) {
+      if (processes?.includes('*') || processes?.includes('webhook')) {
+        settings.excludedNamespaces.push(...(excludedNamespaces ?? []));
+      }
+    }
+  }
+  return settings;
+}

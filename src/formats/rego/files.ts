@@ -1,0 +1,52 @@
+// A .rego file or a bundle is no Kubernetes object. Each is wrapped in one, so that it loads like any other policy.
+import { decode } from '../../documents/decode.js';
+import type { Diagnostic } from '../../documents/diagnostic.js';
+import type { ReadResult, SourceDocument } from '../../documents/document.js';
+import { readLimited } from '../../documents/files.js';
+import { documentOf } from '../../documents/locate.js';
+import { TOO_LARGE } from '../../documents/parse.js';
+import { readDocuments } from '../../documents/read.js';
+import { Source } from '../../documents/source.js';
+
+const REGO_GROUP = 'rego.tollgate.dev';
+
+const isRego = (path: string): boolean => /\.(rego|tar\.gz)$/.test(path);
+const isRegoTest = (path: string): boolean => path.endsWith('_test.rego');
+
+/** Rego's text as a document, in which any offset can be located. */
+export function regoDocument(text: string, file: string): SourceDocument {
+  const source = new Source(file, text);
+  const document = documentOf({ apiVersion: `${REGO_GROUP}/v1`, kind: 'RegoFile', content: text }, file);
+  return { ...document, locate: (_, options) => source.position(options?.offset ?? 0, true) };
+}
+
+function readRego(file: string): SourceDocument {
+  const content = readLimited(file);
+  if (!content) throw new Error(TOO_LARGE);
+  if (file.endsWith('.tar.gz')) {
+    return documentOf(
+      { apiVersion: `${REGO_GROUP}/v1`, kind: 'RegoBundle', content: content.toString('base64') },
+      file,
+    );
+  }
+  const { text, error } = decode(content);
+  if (error) throw new Error(error.message);
+  return regoDocument(text.replaceAll('\r\n', '\n'), file);
+}
+
+/** As `readDocuments`, with the Rego that the paths name or hold. Rego's own unit tests are left out. */
+export function readPolicyDocuments(paths: readonly string[]): ReadResult {
+  const read = readDocuments(paths.filter((path) => !isRego(path)));
+  const files = new Set([...paths, ...read.skipped].filter((path) => isRego(path) && !isRegoTest(path)));
+  const documents = [...read.documents];
+  const diagnostics: Diagnostic[] = [...read.diagnostics];
+  for (const file of files) {
+    try {
+      documents.push(readRego(file));
+    } catch (error) {
+      const cause = (error as Error).message.replace(/^E[A-Z]+: ([^,]+).*/, '$1');
+      diagnostics.push({ severity: 'error', message: `cannot read ${file}: ${cause}` });
+    }
+  }
+  return { documents, diagnostics, skipped: read.skipped.filter((path) => !files.has(path)) };
+}

@@ -1,0 +1,73 @@
+// Plain Rego, as conftest and OPA webhooks run it: from source files, or from bundles that are compiled already.
+import { InputError } from '../../documents/diagnostic.js';
+import type { SourceDocument } from '../../documents/document.js';
+import { stringAt } from '../../documents/json.js';
+import type { Lower, LoweringContext } from '../format.js';
+import type { RuleGroup } from '../rules.js';
+import { readBundle } from './bundle.js';
+import { checkModule, entrypointOf, reporting, type CheckedModule } from './delegation.js';
+import { regoDocument } from './files.js';
+import { groupOf } from './group.js';
+import { RegoCompiler } from './opa.js';
+import { outlineAt } from './outline.js';
+import { packagesOf } from './packages.js';
+
+type Report = LoweringContext['report'];
+
+interface Lowered {
+  module: CheckedModule;
+  groups: RuleGroup[];
+}
+
+const RULES = '`deny`, `violation` or `warn` rule';
+
+/** All the files are compiled together, since any of them may import any other. */
+async function lowerSources(files: SourceDocument[], report: Report): Promise<Lowered | undefined> {
+  const outlines = files.map((file) => outlineAt(file, ['content']));
+  const packages = packagesOf(outlines, report);
+  if (!packages[0]) throw new InputError(`the Rego has no ${RULES}`);
+  const { position } = packages[0];
+  const entrypoints = packages.flatMap(({ path, rules, hasExceptions }) =>
+    [...rules.map(({ name }) => name), ...(hasExceptions ? ['exception'] : [])].map((name) =>
+      entrypointOf([...path, name]),
+    ),
+  );
+  const bytes = await new RegoCompiler().compile({
+    sources: outlines.map(({ source }) => source),
+    entrypoints,
+    position,
+  });
+  const module = checkModule(bytes, outlines, position);
+  return { module, groups: packages.map((own) => groupOf(own, module, {}, report)) };
+}
+
+function lowerBundle(document: SourceDocument, report: Report): Lowered {
+  const {
+    module: bytes,
+    data,
+    sources,
+  } = readBundle(Buffer.from(stringAt(document.value, ['content']) ?? '', 'base64'));
+  if (sources.length === 0) throw new InputError('the bundle has no .rego file, to tell which `input` it expects');
+  const outlines = sources.map(({ name, text }) =>
+    outlineAt(regoDocument(text, `${document.file}/${name}`), ['content']),
+  );
+  const module = checkModule(bytes, outlines, document.locate([]));
+  const groups = packagesOf(outlines, report)
+    .map((own) => groupOf(own, module, data, report))
+    .filter(({ rules }) => rules.length > 0);
+  if (groups.length === 0) throw new InputError(`no entrypoint of the bundle is a ${RULES}, or a package with one`);
+  return { module, groups };
+}
+
+export const lowerRego: Lower = async (documents, { report }) => {
+  const files = documents.filter(({ value }) => value.kind === 'RegoFile');
+  const parts = [files[0] && (await reporting(report, files[0].locate([]), () => lowerSources(files, report)))];
+  for (const bundle of documents.filter(({ value }) => value.kind === 'RegoBundle')) {
+    parts.push(await reporting(report, bundle.locate([]), async () => lowerBundle(bundle, report)));
+  }
+  const lowered = parts.filter((part) => part !== undefined);
+  return {
+    groups: lowered.flatMap(({ groups }) => groups),
+    modules: Object.fromEntries(lowered.map(({ module }) => [module.key, module.bytes])),
+  };
+};

@@ -1,0 +1,80 @@
+// Plain Rego by package: which rules give verdicts, and what they depend on.
+import type { Diagnostic, Position } from '../../documents/diagnostic.js';
+import { readingsOf, type Outline, type Step } from './outline.js';
+
+/** conftest's names for the rules that it runs. */
+const VERDICT = /^(deny|violation|warn)(?:_([a-zA-Z0-9]+(?:_[a-zA-Z0-9]+)*))?$/;
+
+export interface VerdictRule {
+  name: string;
+  position: Position;
+  warns: boolean;
+  /** By which an `exception` rule names it: `root` for `deny_root`. */
+  suffix: string;
+}
+
+export interface RegoPackage {
+  path: string[];
+  position: Position;
+  rules: VerdictRule[];
+  hasExceptions: boolean;
+  /** Its own files, and those of every package that it reads. */
+  outlines: Outline[];
+}
+
+/** Whether a reference into `data` can lead into a package. */
+export function reaches(reference: readonly Step[], path: readonly string[]): boolean {
+  return path.every((key, index) => typeof reference[index] !== 'string' || reference[index] === key);
+}
+
+function withDependencies(own: Outline[], all: readonly Outline[]): Outline[] {
+  const found = new Set(own);
+  for (const outline of found) {
+    for (const { rest } of readingsOf([outline], 'data')) {
+      for (const other of all) if (reaches(rest, other.package)) found.add(other);
+    }
+  }
+  return [...found];
+}
+
+function verdictRulesOf(own: Outline[], report: (diagnostic: Diagnostic) => void): VerdictRule[] {
+  const heads = own.flatMap(({ rules, source }) => rules.map((head) => ({ ...head, source })));
+  return [...new Set(heads.map(({ name }) => name))].flatMap((name) => {
+    const [, verb, suffix = ''] = VERDICT.exec(name) ?? [];
+    const definitions = heads.filter((head) => head.name === name);
+    const [first] = definitions;
+    if (!verb || !first || first.form === 'function') return [];
+    const position = first.source.locate(first.offset);
+    if (definitions.some(({ form }) => form !== 'boolean')) return [{ name, position, warns: verb === 'warn', suffix }];
+    // With a suffix it may well be a helper that only happens to have such a name.
+    const message = `\`${name}\` gives no messages, so it is not run`;
+    report({
+      severity: suffix ? 'warning' : 'error',
+      message,
+      position,
+      help: `write \`${name} contains msg if { … }\``,
+    });
+    return [];
+  });
+}
+
+/** The packages that have a rule to run. */
+export function packagesOf(outlines: readonly Outline[], report: (diagnostic: Diagnostic) => void): RegoPackage[] {
+  const byName = new Map<string, Outline[]>();
+  for (const outline of outlines) {
+    const name = JSON.stringify(outline.package);
+    byName.set(name, [...(byName.get(name) ?? []), outline]);
+  }
+  return [...byName.values()].flatMap((own) => {
+    const rules = verdictRulesOf(own, report);
+    const [{ package: path, source }] = own as [Outline];
+    const defines = (name: string): boolean => own.some((outline) => outline.rules.some((rule) => rule.name === name));
+    if (defines('patch') && path.includes('admission')) {
+      const message = `the \`patch\` rule of package ${path.join('.')} is not applied: Rego cannot mutate`;
+      report({ severity: 'warning', message, position: source.locate(0) });
+    }
+    if (!rules[0]) return [];
+    const { position } = rules[0];
+    return { path, position, rules, hasExceptions: defines('exception'), outlines: withDependencies(own, outlines) };
+  });
+}
