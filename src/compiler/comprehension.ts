@@ -1,0 +1,102 @@
+// CEL's looping macros, as one loop that charges the budget on each turn.
+import type { Comprehension, Expr } from '../cel/ast.js';
+import { call, constant } from '../cel/build.js';
+import { mapChildren } from '../cel/walk.js';
+import { Op, Type } from './binary.js';
+import type { Code } from './code.js';
+import type { ExpressionWriter } from './expression.js';
+import { FALSE, TRUE } from './layout.js';
+
+interface Loop {
+  range: number;
+  count: number;
+  position: number;
+  result: number;
+  first: number;
+  second: number;
+}
+
+// The depths of the loop's two labels, from its own level.
+const NEXT_TURN = 0;
+const LEAVE = 1;
+
+export function writeComprehension(writer: ExpressionWriter, expr: Comprehension & Expr): Code {
+  if (expr.result === 'existsOne') {
+    const hits: Expr = { ...expr, result: 'list', filter: expr.body, body: constant(true) };
+    return writer.write(call('_==_', call('size', hits), constant(1)));
+  }
+  const { code } = writer;
+  writer.write(expr.range);
+  return code.withLocals((take) => {
+    const loop = { range: take(), count: take(), position: take(), result: take(), first: take(), second: take() };
+    code.tee(loop.range).callRuntime('rangeSize').tee(loop.count).constant(0).emit(Op.i32LtS);
+    code.choose(
+      () => code.get(loop.range).callRuntime('notIterable'),
+      () => writeLoop(writer, expr, loop),
+    );
+  });
+}
+
+function writeLoop(writer: ExpressionWriter, expr: Comprehension, loop: Loop): void {
+  const { code } = writer;
+  const { result, variable, secondVariable } = expr;
+  if (result === 'all' || result === 'exists') code.constant(result === 'all' ? TRUE : FALSE);
+  else code.get(loop.count).callRuntime(result === 'map' ? 'newMap' : 'newList');
+  code.set(loop.result).constant(0).set(loop.position);
+
+  code.emit(Op.block, Type.none).emit(Op.loop, Type.none);
+  code.get(loop.position).get(loop.count).emit(Op.i32GeS).emit(Op.brIf, LEAVE);
+  code.constant(1 + weightOf(expr.filter) + weightOf(expr.body)).callRuntime('charge');
+  leaveIf(code, loop, () => code.callRuntime('tooCostly'));
+  const read = (accessor: string): Code => code.get(loop.range).get(loop.position).callRuntime(accessor);
+  read(secondVariable === undefined ? 'rangeItem' : 'rangeKey').set(loop.first);
+  if (secondVariable !== undefined) read('rangeValue').set(loop.second);
+  code.get(loop.position).constant(1).emit(Op.i32Add).set(loop.position);
+  writer.withVariable(variable, loop.first, () => {
+    if (secondVariable === undefined) writeTurn(writer, expr, loop);
+    else writer.withVariable(secondVariable, loop.second, () => writeTurn(writer, expr, loop));
+  });
+  code.emit(Op.br, NEXT_TURN).emit(Op.end).emit(Op.end);
+
+  code.get(loop.result);
+  if (result === 'map') code.callRuntime('finishMap');
+  if (result === 'entries') code.callRuntime('joinMaps');
+}
+
+function writeTurn(writer: ExpressionWriter, { result, filter, body }: Comprehension, loop: Loop): void {
+  const { code } = writer;
+  if (filter) {
+    writer.write(filter).withLocals((take) => {
+      const wanted = take();
+      code.tee(wanted).is(FALSE).emit(Op.brIf, NEXT_TURN);
+      code.get(wanted).constant(TRUE).emit(Op.i32Ne);
+      leaveIf(code, loop, () => code.get(wanted).callRuntime('notBool'));
+    });
+  }
+  code.get(loop.result);
+  if (result === 'map') code.get(loop.first);
+  writer.write(body);
+  if (result === 'all' || result === 'exists') {
+    code.callRuntime(result === 'all' ? 'and' : 'or').tee(loop.result);
+    code.is(result === 'all' ? FALSE : TRUE).emit(Op.brIf, LEAVE);
+  } else code.callRuntime(result === 'map' ? 'put' : 'append').set(loop.result);
+}
+
+/** Takes a condition. When it holds, the loop ends with what `writeResult` leaves. */
+function leaveIf(code: Code, loop: Loop, writeResult: () => Code): void {
+  code.emit(Op.if, Type.none);
+  writeResult().set(loop.result);
+  code.emit(Op.br, LEAVE + 1).emit(Op.end);
+}
+
+/** The number of operations, apart from those of inner loops, which charge for their own turns. */
+function weightOf(expr: Expr | undefined): number {
+  if (!expr) return 0;
+  if (expr.kind === 'comprehension') return 1 + weightOf(expr.range);
+  let weight = 1;
+  mapChildren(expr, (child) => {
+    weight += weightOf(child);
+    return child;
+  });
+  return weight;
+}

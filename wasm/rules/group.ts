@@ -1,0 +1,61 @@
+// One group of rules: its match, its subjects and their conditions.
+import { CURRENT_RULE, Event, FALSE, GroupField, NULL, TRUE } from '../../src/compiler/layout';
+import { charge, startRuleBudget } from '../cost';
+import { notIterable } from '../functions/collections';
+import { Value, elementAt, isList, lengthOf, newInt, newList, push, tooCostly } from '../values';
+import { enterSubject } from './definitions';
+import { report } from './events';
+import { fromRule, resumed, toRule, tracing } from './options';
+import { allHold, countOf, evaluate, field, memberOf, unmet } from './program';
+import { runRule } from './rule';
+
+/** What one more subject costs for each rule, apart from the expressions. */
+const SUBJECT_COST = 16;
+
+export function runGroup(group: i32, id: i32): void {
+  const rules = field(group, GroupField.Rules);
+  const firstRule = field(group, GroupField.FirstRule);
+  const from = max(firstRule, fromRule);
+  const to = min(firstRule + countOf(rules), toRule);
+  if (from >= to) return;
+  const decided = resumed && fromRule > firstRule && field(group, GroupField.MatchesOnce) != 0;
+
+  enter(from, NULL);
+  const match = field(group, GroupField.Match);
+  if (!decided && !holds(id, match, 0)) return;
+  const single = field(group, GroupField.Subjects) == 0;
+  const subjects = single ? push(newList(1), NULL) : evaluate(field(group, GroupField.Subjects));
+  if (!isList(subjects)) return reportError(id, notIterable(subjects));
+  if (lengthOf(subjects) == 0) return traceMiss(id, -1);
+
+  let matched = false;
+  for (let i = 0; i < lengthOf(subjects); i++) {
+    enter(from, elementAt(subjects, i));
+    if (charge(SUBJECT_COST * (to - from))) return reportError(id, tooCostly());
+    if (!(decided && lengthOf(subjects) == 1) && !holds(id, field(group, GroupField.Conditions), countOf(match))) continue;
+    if (!matched) report(Event.Matched, id);
+    matched = true;
+    for (let rule = from; rule < to; rule++) runRule(group, memberOf(rules, rule - firstRule), rule);
+  }
+}
+
+function enter(rule: i32, subject: Value): void {
+  store<i32>(CURRENT_RULE, rule);
+  startRuleBudget();
+  enterSubject(subject);
+}
+
+function holds(id: i32, conditions: i32, earlierConditions: i32): bool {
+  const held = allHold(conditions);
+  if (held == FALSE) traceMiss(id, earlierConditions + unmet);
+  else if (held != TRUE) reportError(id, held);
+  return held == TRUE;
+}
+
+function traceMiss(id: i32, condition: i32): void {
+  if (tracing) report(Event.NotMatched, id, push(newList(1), newInt(condition)));
+}
+
+function reportError(id: i32, error: Value): void {
+  report(Event.GroupError, id, push(newList(1), error));
+}
