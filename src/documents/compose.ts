@@ -146,11 +146,11 @@ class Composer {
     return resolveTagged(tag, text, offset);
   }
 
-  /** kubectl and YAML 1.2 cut these into different keys and values. */
+  /** kubectl refuses these, or cuts them into other keys and values than YAML 1.2 does. */
   #checkFlowScalar(text: string, { valueStart, valueEnd }: ScalarEvent): void {
-    if (!/^[?:]/.test(text) && !/^:[,[\]{}]/.test(this.body.slice(valueEnd, valueEnd + 2))) return;
+    if (!/^:|\?/.test(text) && !/^:[,[\]{}]/.test(this.body.slice(valueEnd, valueEnd + 2))) return;
     const help = 'quote the text, or put a space after the `:`';
-    throw new Unreadable(this.base + valueStart, 'a `?` or `:` here is ambiguous inside brackets', help);
+    throw new Unreadable(this.base + valueStart, 'a `?` or `:` here needs quotes inside brackets', help);
   }
 
   #more(): boolean {

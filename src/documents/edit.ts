@@ -97,12 +97,13 @@ class Editor {
 /** Past this many differences, items are paired by position: aligning them takes quadratic time. */
 const MAX_ALIGNED_EDITS = 500;
 
-/** Cuts two lists into corresponding runs, as pairs of lengths. Items correspond by `name`, or else by value. */
+/** Cuts two lists into corresponding runs, as pairs of lengths. Where the lengths differ, items correspond by `name` or by value. */
 function runsOf(before: Json[], after: Json[]): [number, number][] {
   const identity = (item: Json): string => stringAt(item, ['name']) ?? stringifyJson([item]);
-  const changes = jsonEquals(before, after)
-    ? undefined
-    : diffArrays(before.map(identity), after.map(identity), { maxEditLength: MAX_ALIGNED_EDITS });
+  const changes =
+    before.length === after.length
+      ? undefined
+      : diffArrays(before.map(identity), after.map(identity), { maxEditLength: MAX_ALIGNED_EDITS });
   if (!changes) return [[before.length, after.length]];
   const runs: [number, number][] = [];
   let differing: [number, number] | undefined;

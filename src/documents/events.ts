@@ -28,7 +28,9 @@ function parseLeniently(body: string, start: number): Event[] {
   try {
     return parseEvents(body, options);
   } catch (error) {
-    if (!(error instanceof YAMLException) || !/^(deficient indentation|unexpected end)/.test(error.reason)) throw error;
+    if (!(error instanceof YAMLException)) throw error;
+    const atComment = body[error.mark?.position ?? 0] === '#';
+    if (!atComment && !/^(deficient indentation|unexpected end)/.test(error.reason)) throw error;
     const events = parseEvents(joinFlowLines(body, start), options);
     // Values come from the original text, where these may span lines.
     for (const event of events) if (event.type === EVENT_ID.SCALAR) event.fast = false;

@@ -2,8 +2,8 @@ import { endOfLine, isLineBreak, Unreadable } from './source.js';
 
 /**
  * kubectl lets a quoted string, `[…]` or `{…}` continue at any indentation, and real manifests rely on it; YAML 1.2
- * does not. This turns the line breaks and comments inside them into spaces, so that every offset stays as it was.
- * `base` is the offset of `text` in its file.
+ * does not. This turns the line breaks, tabs and comments in and around them into spaces, so that every offset stays
+ * as it was. `base` is the offset of `text` in its file.
  */
 export function joinFlowLines(text: string, base: number): string {
   const pieces: string[] = [];
@@ -28,11 +28,14 @@ export function joinFlowLines(text: string, base: number): string {
       }
       offset = skip(/([&!]\S*[ \t]*){0,2}/y, text, offset);
       const first = text.charAt(offset);
-      if (/["'[{]/.test(first)) offset = skipFlow(text, offset, blank, base);
-      else if (/[^#\r\n]/.test(first)) [offset, inScalar] = [endOfPlain(text, offset), true];
+      if (/["'[{]/.test(first)) {
+        offset = skipFlow(text, offset, blank, base);
+        if (text[offset] === '#') blank(offset, endOfLine(text, offset));
+      } else if (/[^#\r\n]/.test(first)) [offset, inScalar] = [endOfPlain(text, offset), true];
       const afterColon = skip(/[ \t]*:(?=\s|$)/y, text, offset);
       if (afterColon === offset) break;
-      [parent, offset, inScalar] = [column, afterColon, false];
+      [parent, offset, inScalar] = [column, skip(/[ \t]*/y, text, afterColon), false];
+      blank(afterColon, offset);
     }
   }
   return pieces.join('') + text.slice(copied);
@@ -57,7 +60,7 @@ function skipFlow(text: string, start: number, blank: Blank, base: number): numb
   for (let offset = start; offset < text.length;) {
     const character = text.charAt(offset);
     let next = offset + 1;
-    if (isLineBreak(character)) blank(offset, next);
+    if (isLineBreak(character) || character === '\t') blank(offset, next);
     else if (character === '#' && (!inPlain || /\s/.test(text.charAt(offset - 1)))) {
       next = endOfLine(text, offset);
       // Blanking the comment would join the words on either side of it, which kubectl refuses to do.

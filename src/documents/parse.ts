@@ -49,8 +49,11 @@ export function parseFile(content: Uint8Array | string, file: string, { anyMap =
   if (warning) reporter(() => false)('warning', warning);
 
   const expansion = { added: 0 };
-  for (const section of splitSections(text)) {
-    let safe: boolean | undefined;
+  const sections = splitSections(text);
+  // JSON objects may share a line, so one Secret among them hides the lines of all.
+  const sharesLineWithSecret = sections.length > 1 && sections[0]?.syntax === 'json' && mayBeSecret(text);
+  for (const section of sections) {
+    let safe = sharesLineWithSecret ? false : undefined;
     const report = reporter(() => (safe ??= !mayBeSecret(text.slice(section.start, section.end))));
     let tree: Tree | undefined;
     try {
@@ -64,6 +67,7 @@ export function parseFile(content: Uint8Array | string, file: string, { anyMap =
       if (expansion.added > MAX_ALIAS_EXPANSION || counts.error > MAX_FILE_DIAGNOSTICS) break;
     }
     if (tree) {
+      tree.holdsSecret ||= sharesLineWithSecret;
       if (tree.holdsSecret) safe = false;
       if (looksLikeObject(tree.root.value)) result.foreign = false;
       for (const finding of tree.warnings) report('warning', finding);

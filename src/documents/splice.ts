@@ -66,6 +66,8 @@ export class Splicer {
     const opening = /^(?:[ \t]+[&!|>]\S*)*([ \t]+#.*)/.exec(this.#text.slice(lead, endOfLine(this.#text, lead)));
     const comment = this.#text.slice(end, lineEnd).trimEnd() || (opening?.[1] ?? '');
     const text = afterIndicator(value, this.#column(slot), key !== undefined, this.#styleBefore(lineEnd));
+    const inline = bare && text.startsWith(' ') && !text.includes('\n') && endOfLine(this.#text, lead) === lineEnd;
+    if (inline && typeof value !== 'object') return this.edit(old.start, end, text.slice(1));
     this.edit(
       lead,
       lineEnd,
