@@ -1,11 +1,12 @@
 // What an API server with Tollgate's webhooks would do with one request. Every offline command goes through here.
-import { isObject, jsonEquals, stringAt, valueAt, type JsonObject, type Path } from '../documents/json.js';
+import { jsonEquals, stringAt, valueAt, type JsonObject, type Path } from '../documents/json.js';
 import type { Violation } from '../engine/decision.js';
 import type { AdmissionRequest, Operation, UserInfo } from '../kubernetes/admission.js';
+import { madeBy } from '../kubernetes/controllers.js';
 import { withServerDefaults } from '../kubernetes/defaults.js';
 import { admissionRequest } from '../kubernetes/requests.js';
 import { userOf } from '../kubernetes/users.js';
-import { controllerPodOf, UID } from './controller-pods.js';
+import { podsOf } from '../kubernetes/workloads.js';
 import type { Circumstances, Judge, Step } from './judge.js';
 import { pathBefore, withOwnChanges } from './own-changes.js';
 
@@ -19,9 +20,10 @@ export interface Submission {
   namespace?: string;
 }
 
+/** Its path leads into the object as it was written. */
 export interface Finding extends Violation {
-  /** It is the pods of the workload that break the rule. The path leads into their template. */
-  ofPods?: boolean;
+  /** The kind that breaks the rule, when that is not the workload but something that a controller makes from it. */
+  madeKind?: string;
 }
 
 export type Outcome = 'allowed' | 'denied' | 'notMatched' | 'error';
@@ -30,9 +32,9 @@ export interface Admission {
   outcome: Outcome;
   allowed: boolean;
   violations: Finding[];
-  /** The policies that matched the object or its pods. */
+  /** The policies that matched the object or what is made from it. */
   matched: string[];
-  /** What the cluster would store: the object with the defaults and the policies' changes. */
+  /** The object with the server's defaults and the policies' changes. */
   stored: JsonObject;
   /** The object as it was written, with only the policies' changes. It is the same object when there are none. */
   changed: JsonObject;
@@ -47,72 +49,70 @@ export function userNamed(username = UNNAMED_USER, groups: readonly string[] = [
 }
 
 export async function admit(judge: Judge, submission: Submission, circumstances: Circumstances): Promise<Admission> {
-  const { request, steps, mutated, stored, found } = await passWebhooks(judge, submission, circumstances);
-  const violations: Finding[] = [...found];
-  const validated = steps.find(({ phase }) => phase === 'validate')?.request;
+  const { request, steps, mutated, stored } = await passWebhooks(judge, submission, circumstances);
+  const violations: Finding[] = steps.flatMap(({ decision }) => decision.violations);
 
-  const made = validated && newPodOf(validated);
+  const made = steps.at(-1)?.phase === 'validate' && makesNewPods(request, stored) ? madeBy(stored) : undefined;
   if (made) {
-    const pod = { object: made.pod, user: userNamed(made.creator), namespace: request.namespace };
-    const { steps: podSteps, found: podViolations } = await passWebhooks(judge, pod, circumstances);
-    const ofPods = podViolations.map((violation) => {
-      const path = pathBefore([...made.templatePath, ...violation.path], request.object, stored);
-      return { ...violation, path, ofPods: true };
-    });
-    violations.push(...ofPods.filter((late) => !violations.some((early) => isRepeatedBy(early, late))));
-    steps.push(...podSteps);
+    const offspring = await admit(judge, made, circumstances);
+    const inherited = offspring.violations.map((violation) => ({
+      ...violation,
+      path: pathInMaker(violation.path, made.object, stored),
+      madeKind: violation.madeKind ?? stringAt(made.object, ['kind']),
+    }));
+    violations.push(...inherited.filter((late) => !violations.some((early) => isRepeatedBy(early, late))));
+    steps.push(...offspring.steps);
   }
 
   const allowed = steps.every(({ decision }) => decision.allowed);
   const matched = [...new Set(steps.flatMap(({ decision }) => decision.matched))];
   const erred = violations.some(({ cause, action }) => cause === 'error' && action === 'Deny');
+  const written = submission.object;
   return {
     outcome: erred ? 'error' : !allowed ? 'denied' : matched.length > 0 ? 'allowed' : 'notMatched',
     allowed,
-    violations,
+    violations: violations.map((violation) => ({ ...violation, path: pathBefore(violation.path, written, stored) })),
     matched,
-    stored: stored ?? submission.object,
-    changed: mutated && request.object ? withOwnChanges(submission.object, request.object, mutated) : submission.object,
+    stored,
+    changed: mutated && request.object ? withOwnChanges(written, request.object, mutated) : written,
     steps,
   };
 }
 
 async function passWebhooks(judge: Judge, submission: Submission, circumstances: Circumstances) {
-  const written = admissionRequest({ ...submission, customTypes: circumstances.facts?.customTypes });
+  const { facts, now } = circumstances;
+  const bare = admissionRequest({ ...submission, customTypes: facts?.customTypes });
+  const server = { operation: bare.operation, cluster: facts?.clusterObjects, now };
   const request: AdmissionRequest = {
-    ...written,
-    object: written.object && withServerDefaults(written.object),
-    oldObject: written.oldObject && withServerDefaults(written.oldObject),
+    ...bare,
+    object: bare.object && withServerDefaults(bare.object, server),
+    oldObject: bare.oldObject && withServerDefaults(bare.oldObject, server),
   };
-  const steps: Step[] = [];
-  if (judge.mutates) steps.push(await judge.decide('mutate', request, circumstances));
+
+  const steps: Step[] = judge.mutates ? [await judge.decide('mutate', request, circumstances)] : [];
   const mutation = steps[0]?.decision;
   const mutated = mutation?.patch.length ? mutation.object : undefined;
-  const stored = mutated ? withServerDefaults(mutated) : request.object;
+  const latest = mutated ? withServerDefaults(mutated, server) : request.object;
   if (mutation?.allowed !== false) {
-    steps.push(await judge.decide('validate', withGeneratedFields({ ...request, object: stored }), circumstances));
+    const isNew = latest && request.operation === 'CREATE' && !request.subResource;
+    const object = isNew ? withServerDefaults(latest, { ...server, phase: 'validate' }) : latest;
+    const name = request.name ?? stringAt(object, ['metadata', 'name']);
+    steps.push(await judge.decide('validate', { ...request, name, object }, circumstances));
   }
-  const found = steps
-    .flatMap(({ decision }) => decision.violations)
-    .map((violation) => ({ ...violation, path: pathBefore(violation.path, request.object, stored) }));
-  return { request, steps, mutated, stored, found };
+  return { request, steps, mutated, stored: latest ?? request.oldObject ?? submission.object };
 }
 
-/** Between the two phases of a CREATE, the server names the object and stamps it. */
-function withGeneratedFields(request: AdmissionRequest): AdmissionRequest {
-  const { object, operation, subResource } = request;
-  if (operation !== 'CREATE' || subResource || !object || !isObject(object.metadata)) return request;
-  const prefix = stringAt(object, ['metadata', 'generateName']);
-  const name = request.name || (prefix && `${prefix.slice(0, 58)}x7k2p`);
-  return { ...request, name, object: { ...object, metadata: { ...object.metadata, ...(name && { name }), uid: UID } } };
+/** An update that leaves the pod's spec alone, such as scaling, is not held to account for the pods. */
+function makesNewPods({ operation, subResource, oldObject }: AdmissionRequest, stored: JsonObject): boolean {
+  if (subResource || operation === 'DELETE' || operation === 'CONNECT') return false;
+  return !oldObject || !jsonEquals(podsOf(oldObject)[0]?.spec, podsOf(stored)[0]?.spec);
 }
 
-/** An update that leaves the template alone, such as scaling, is not held to account for the pods. */
-function newPodOf({ object, oldObject, subResource }: AdmissionRequest) {
-  const made = object && !subResource ? controllerPodOf(object) : undefined;
-  if (!made || !oldObject) return made;
-  const specPath = [...made.templatePath, 'spec'];
-  return jsonEquals(valueAt(object, specPath), valueAt(oldObject, specPath)) ? undefined : made;
+/** Where the author of a workload can correct a field of what its controller makes. */
+function pathInMaker(path: Path, made: JsonObject, maker: JsonObject): Path {
+  if (made.kind === 'ReplicaSet' && path[0] !== 'metadata') return path;
+  const template = ['spec', made.kind === 'Job' ? 'jobTemplate' : 'template'];
+  return [...template, ...pathBefore(path, valueAt(maker, template), made)];
 }
 
 function isRepeatedBy(early: Finding, late: Finding): boolean {

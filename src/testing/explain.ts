@@ -2,6 +2,7 @@
 import { stringAt, valueAt } from '../documents/json.js';
 import type { TraceEvent } from '../engine/decision.js';
 import type { Question } from '../engine/facts.js';
+import { whatItMakes } from './findings.js';
 import type { Step } from './judge.js';
 import { concealer } from './secrets.js';
 
@@ -16,9 +17,9 @@ export interface Explanation {
 export function explain(steps: readonly Step[]): Explanation[] {
   const conceal = concealer(steps);
   return steps.flatMap(({ phase, request, decision }) => {
-    const isMadePod = request.kind.kind === 'Pod' && steps[0]?.request.kind.kind !== 'Pod';
+    const { kind } = request.kind;
     const creator = request.userInfo.username?.split(':').at(-1);
-    const subject = isMadePod ? `its pods, made by ${creator}` : `the ${request.kind.kind}`;
+    const subject = kind === steps[0]?.request.kind.kind ? `the ${kind}` : `${whatItMakes(kind)}, made by ${creator}`;
     const stage = `${phase === 'mutate' ? 'mutating' : 'validating'} ${subject}`;
     const trace = decision.trace ?? [];
     return [...new Set(trace.map(({ policy }) => policy))].map((policy) => {

@@ -11,8 +11,12 @@ export function labelOf({ cause, action }: Finding): 'error' | 'deny' | 'warn' |
     : ({ Deny: 'deny', Warn: 'warn', Audit: 'audit' } as const)[action];
 }
 
-export function messageOf({ message, ofPods }: Finding): string {
-  return ofPods ? `in its pods: ${message}` : message;
+export function whatItMakes(kind: string): string {
+  return `its ${kind === 'Pod' ? 'pods' : `${kind}s`}`;
+}
+
+export function messageOf({ message, madeKind }: Finding): string {
+  return madeKind ? `in ${whatItMakes(madeKind)}: ${message}` : message;
 }
 
 export function describeFinding(finding: Finding): string {

@@ -8,6 +8,7 @@ import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
 import { admit, type Admission, type Finding, type Outcome } from './admission.js';
 import { explain, type Explanation } from './explain.js';
+import { fieldWarnings, warningAt } from './field-warnings.js';
 import type { Judge } from './judge.js';
 import { concealer, isSecret, mapLeaves, withoutContent } from './secrets.js';
 
@@ -71,17 +72,18 @@ export async function judgeManifests(judge: Judge, inputs: Inputs, settings: Man
     const written = stringAt(document.value, ['metadata', 'namespace']);
     if (namespace && written && written !== namespace) {
       const message = `the object is judged in its own namespace, ${written}; \`kubectl -n ${namespace}\` would refuse it`;
-      const { file, line, column } = document.locate(['metadata', 'namespace']);
-      diagnostics.push({ severity: 'warning', message, position: { file, line, column } });
+      diagnostics.push(warningAt(document, ['metadata', 'namespace'], message));
     }
+    diagnostics.push(...fieldWarnings(document));
     try {
       const admission = await admit(judge, { object: document.value, user, namespace }, { facts, now });
       verdicts.push(verdictOf(document, admission, settings));
     } catch (error) {
       if (!(error instanceof MalformedReviewError)) throw error;
-      const { file, line, column } = document.locate([]);
-      const message = `the object cannot be judged: ${error.message}`;
-      diagnostics.push({ severity: 'error', message, position: { file, line, column } });
+      diagnostics.push({
+        ...warningAt(document, [], `the object cannot be judged: ${error.message}`),
+        severity: 'error',
+      });
     }
     settings.onProgress?.(index + 1, inputs.documents.length);
   }

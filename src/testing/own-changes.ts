@@ -48,17 +48,21 @@ function carryMap(written: JsonObject, defaulted: JsonObject, mutated: JsonObjec
   return result;
 }
 
-/** Defaults only ever append to a list, so the items past the end of `written` are the server's. */
 function carryList(written: Json[], defaulted: Json[], mutated: Json[]): Json[] {
   const origins = originsOf(defaulted, mutated);
-  return mutated.flatMap((item, index) => {
+  const sources = originsOf(written, defaulted);
+  const carried = mutated.flatMap((item, index) => {
     const origin = origins[index];
     if (origin === undefined) return [item];
-    if (origin < written.length) return [carry(written[origin], defaulted[origin], item) ?? null];
+    const source = sources[origin];
+    if (source !== undefined) return [carry(written[source], defaulted[origin], item) ?? null];
     // The token's volume gets a random name, so no manifest can speak of it. A changed toleration can be written out.
     const isToken = stringAt(item, ['name'])?.startsWith('kube-api-access-');
     return isToken || jsonEquals(defaulted[origin], item) ? [] : [item];
   });
+  // What the server drops, such as a toleration that another one covers, no policy has removed.
+  const kept = new Set(sources);
+  return [...carried, ...written.filter((_, index) => !kept.has(index))];
 }
 
 const IDENTITIES = ['name', 'mountPath', 'containerPort', 'key'];

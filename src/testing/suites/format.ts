@@ -1,5 +1,5 @@
 // What a kind of suite has to provide, and what it is given.
-import type { Position } from '../../documents/diagnostic.js';
+import type { Diagnostic, Position } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import type { Path } from '../../documents/json.js';
 import type { Judge } from '../judge.js';
@@ -29,6 +29,7 @@ export interface SuiteTools {
   fileAt(path: Path): string;
   /** The objects in a file or a folder. */
   read(file: string): SourceDocument[];
+  warn(warnings: readonly Diagnostic[]): void;
   /** Compiles policies. What is judged through the result counts for `--coverage` and shows in `--explain`. */
   load(policies: (string | SourceDocument)[]): Promise<Judge>;
 }

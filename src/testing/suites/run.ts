@@ -1,7 +1,13 @@
 // Finds the suites under some paths and runs each by its format.
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
-import { InputError, throwIfErrors, type Diagnostic, type Position } from '../../documents/diagnostic.js';
+import {
+  InputError,
+  renderDiagnostic,
+  throwIfErrors,
+  type Diagnostic,
+  type Position,
+} from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
 import { readDocuments } from '../../documents/read.js';
@@ -78,7 +84,9 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
     const help = others.length > 0 ? 'to judge manifests, name the policies with -p' : '`policy init` starts a suite';
     diagnostics.push({ severity: 'error', message: `found no case to run in ${paths.join(', ')}`, help });
   }
-  return { suites, diagnostics, summary, coverage: coverage?.report(settings.minCoverage) };
+  // Cases share files and anchors, and so their warnings.
+  const distinct = new Map(diagnostics.map((diagnostic) => [renderDiagnostic(diagnostic), diagnostic]));
+  return { suites, diagnostics: [...distinct.values()], summary, coverage: coverage?.report(settings.minCoverage) };
 }
 
 async function runSuite(document: SourceDocument, format: SuiteFormat, shared: Shared): Promise<SuiteResult> {
@@ -131,6 +139,7 @@ function toolsFor(
       diagnostics.push(...read.diagnostics);
       return read.documents;
     },
+    warn: (warnings) => void diagnostics.push(...warnings),
     async load(policies) {
       for (const policy of policies) loaded.add(resolve(typeof policy === 'string' ? policy : policy.file));
       const judge = await Judge.load(policies, {

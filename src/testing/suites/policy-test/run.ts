@@ -4,6 +4,7 @@ import type { SourceDocument } from '../../../documents/document.js';
 import { stringAt, valueAt, type JsonObject, type Path } from '../../../documents/json.js';
 import { checkSchema } from '../../../documents/schema.js';
 import { admit, userNamed } from '../../admission.js';
+import { fieldWarnings } from '../../field-warnings.js';
 import { parseTime } from '../../time.js';
 import type { CaseOutcome, SuiteTools } from '../format.js';
 import { mismatchesOf } from './expectations.js';
@@ -87,10 +88,16 @@ function inPlace(suite: SourceDocument, path: Path): SourceDocument {
 }
 
 function objectAt(suite: SourceDocument, path: Path, tools: SuiteTools): JsonObject {
-  if (stringAt(suite.value, path) === undefined) return inPlace(suite, path).value;
+  const document =
+    stringAt(suite.value, path) === undefined ? inPlace(suite, path) : onlyObjectOfFile(suite, path, tools);
+  tools.warn(fieldWarnings(document));
+  return document.value;
+}
+
+function onlyObjectOfFile(suite: SourceDocument, path: Path, tools: SuiteTools): SourceDocument {
   const file = tools.fileAt(path);
   const [only, ...more] = tools.read(file);
-  if (only && more.length === 0) return only.value;
+  if (only && more.length === 0) return only;
   const count = only ? more.length + 1 : 0;
   throw new InputError([errorAt(suite, path, `a case judges one object, and ${file} holds ${count}`)]);
 }
