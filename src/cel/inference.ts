@@ -1,8 +1,8 @@
 // Which types fit together. The rules are cel-go's, quirks included, since they decide what Kubernetes accepts.
 import { DYN, mapType, NULL, parameterOf, sameType, STRING, type CelType } from './types.js';
 
-/** A few chained macros can double a type's size at each step, so what lies deeper than this is `dyn`. */
-const MAX_TYPE_DEPTH = 8;
+/** A few chained macros can double a type's size at each step, so past this many containers the rest is `dyn`. */
+const MAX_TYPE_SIZE = 64;
 
 /** The type variables of one expression, and what is known of them so far. */
 export class Inference {
@@ -27,12 +27,12 @@ export class Inference {
   }
 
   /** Fills in what is known. With `final`, a variable of which nothing is known becomes `dyn`. */
-  resolve(type: CelType, final = false, depth = 0): CelType {
+  resolve(type: CelType, final = false, budget = { left: MAX_TYPE_SIZE }): CelType {
     for (let bound = this.bindings.get(type); bound; bound = this.bindings.get(type)) type = bound;
     if (type.kind === 'variable') return final ? DYN : type;
     if (type.parameters.length === 0) return type;
-    if (depth === MAX_TYPE_DEPTH) return DYN;
-    return { ...type, parameters: type.parameters.map((parameter) => this.resolve(parameter, final, depth + 1)) };
+    if (budget.left-- <= 0) return DYN;
+    return { ...type, parameters: type.parameters.map((parameter) => this.resolve(parameter, final, budget)) };
   }
 
   /** Whether each type fits its counterpart. Only if all do is anything learnt from it. */
