@@ -39,8 +39,8 @@ test('chains of && and || are as long as the text allows', (t) => {
 
 test('the whole tree is at most 1,000 levels deep', (t) => {
   const nest = (leaf) => `${'!dyn(a || a && '.repeat(249)}${leaf}${')'.repeat(249)}`;
-  t.deepEqual(messages(nest('a||a&&!a')), []);
-  t.deepEqual(messages(nest('a||a&&!a.b')), ['the expression is nested more than 1000 levels deep']);
+  t.deepEqual(messages(nest('!a.b.c')), []);
+  t.deepEqual(messages(nest('!a.b.c.d')), ['the expression is nested more than 1000 levels deep']);
 });
 
 test('types that double at each step stay small', (t) => {
