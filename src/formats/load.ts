@@ -14,6 +14,10 @@ interface Format {
 
 const FORMATS: readonly Format[] = [
   {
+    kinds: { 'tollgate.dev': ['Policy', 'Workload', 'Exception'] },
+    lower: async () => (await import('./tollgate/lower.js')).lowerTollgate,
+  },
+  {
     kinds: {
       'admissionregistration.k8s.io': ['ValidatingAdmissionPolicy', 'MutatingAdmissionPolicy'].flatMap((kind) => [
         kind,
@@ -62,7 +66,13 @@ export async function lowerPolicies(
 
   const parts: Partial<RuleSet>[] = [];
   for (const [format, own] of claimed) parts.push(await (await format.lower())(own, context));
-  return { ruleSet: join(parts), objects, diagnostics };
+  const ruleSet = join(parts);
+
+  const policies = [...claimed.values()].flat();
+  if (policies.some(({ value }) => value.kind === 'Exception')) {
+    (await import('./tollgate/exceptions.js')).applyExceptions(ruleSet, policies, context);
+  }
+  return { ruleSet, objects, diagnostics };
 }
 
 function sortByFormat(documents: readonly SourceDocument[], report: LoweringContext['report']) {

@@ -1,46 +1,54 @@
 // Where objects keep their pods.
-import { getKey, isObject, stringAt, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
+import { isObject, stringAt, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
+import { parseApiVersion } from './resources.js';
 
 /** A compiled JSONPath: keys, indexes, and null for `[*]`. */
-export type Steps = readonly (string | number | null)[];
+export type Steps = (string | number | null)[];
 
-/**
- * One place that holds pods. The `[*]` steps of the other paths take the values of those in `spec`, in order, so that
- * each pod gets its own metadata.
- */
+/** One place that holds pods. A `[*]` in any other path stands for the same element as it does in `spec`. */
 export type PodSite = {
   spec: Steps;
-  metadata?: Steps;
-  /** The first that the object has names the service account, ahead of the spec's own `serviceAccountName`. */
-  serviceAccount?: readonly Steps[];
-  /** The pod exists wherever this does, even without a spec, which a mutation then makes. */
-  whenever?: Steps;
-  /** Fields of the spec that hold containers under another name, each one container or a list of them. */
-  containers?: readonly string[];
+  metadata: Steps;
+  /** The first of these that the object has names the service account, when the spec does not. */
+  serviceAccount: Steps[];
+  /** There is a pod wherever one of these exists, even without a spec, which a mutation then makes. */
+  whenever: Steps[];
+  versions?: string[];
 };
 
-export type Workload = { group: string; kind: string; pods: readonly PodSite[] };
+export type Workload = { group: string; kind: string; pods: PodSite[] };
 
-function templateAt(group: string, kind: string, ...template: string[]): Workload {
-  return { group, kind, pods: [{ spec: [...template, 'spec'], metadata: [...template, 'metadata'] }] };
+/** The pods of a template at `path`, which has `metadata` and `spec`. */
+export function templateAt(...path: Steps): PodSite {
+  return {
+    spec: [...path, 'spec'],
+    metadata: [...path, 'metadata'],
+    serviceAccount: [],
+    whenever: [[...path, 'spec']],
+  };
 }
 
 export const KUBERNETES_WORKLOADS: readonly Workload[] = [
-  templateAt('', 'Pod'),
-  templateAt('', 'PodTemplate', 'template'),
-  templateAt('', 'ReplicationController', 'spec', 'template'),
-  templateAt('apps', 'Deployment', 'spec', 'template'),
-  templateAt('apps', 'ReplicaSet', 'spec', 'template'),
-  templateAt('apps', 'StatefulSet', 'spec', 'template'),
-  templateAt('apps', 'DaemonSet', 'spec', 'template'),
-  templateAt('batch', 'Job', 'spec', 'template'),
-  templateAt('batch', 'CronJob', 'spec', 'jobTemplate', 'spec', 'template'),
+  { group: '', kind: 'Pod', pods: [templateAt()] },
+  { group: '', kind: 'PodTemplate', pods: [templateAt('template')] },
+  { group: '', kind: 'ReplicationController', pods: [templateAt('spec', 'template')] },
+  { group: 'apps', kind: 'Deployment', pods: [templateAt('spec', 'template')] },
+  { group: 'apps', kind: 'ReplicaSet', pods: [templateAt('spec', 'template')] },
+  { group: 'apps', kind: 'StatefulSet', pods: [templateAt('spec', 'template')] },
+  { group: 'apps', kind: 'DaemonSet', pods: [templateAt('spec', 'template')] },
+  { group: 'batch', kind: 'Job', pods: [templateAt('spec', 'template')] },
+  { group: 'batch', kind: 'CronJob', pods: [templateAt('spec', 'jobTemplate', 'spec', 'template')] },
 ];
+
+/** The start of a path, through its last `[*]`. */
+export function repeatedPart(steps: Steps): Steps {
+  return steps.slice(0, steps.lastIndexOf(null) + 1);
+}
 
 export interface FoundPod {
   /** Where the spec lies in the object, or would. */
   path: Path;
-  metadataPath?: Path;
+  metadataPath: Path;
   metadata: JsonObject;
   spec: JsonObject;
   serviceAccount: string;
@@ -48,39 +56,37 @@ export interface FoundPod {
 
 /** The pods in an object, as pod rules see them. `workloads` is a rule set's note of that name. */
 export function podsOf(object: JsonObject, workloads: readonly Workload[] = KUBERNETES_WORKLOADS): FoundPod[] {
-  const group = /^(.*)\//.exec(stringAt(object, ['apiVersion']) ?? '')?.[1] ?? '';
-  const sites = workloads.flatMap((own) => (own.group === group && own.kind === object.kind ? own.pods : []));
-  return sites.flatMap((site) => {
-    const anchor = site.whenever ?? site.spec;
-    return pathsOf(object, anchor).map((found) => {
-      const wildcards = found.filter((_, index) => anchor[index] === null);
-      const resolve = (steps: Steps): Path => fillWildcards(steps, (index) => wildcards[index] ?? 0);
-      const path = resolve(site.spec);
-      const metadataPath = site.metadata && resolve(site.metadata);
-      const spec = objectOr(valueAt(object, path));
-      const accounts = (site.serviceAccount ?? []).map((steps) => valueAt(object, resolve(steps)));
-      const named = [...accounts, spec.serviceAccountName, spec.serviceAccount].find((name) => name);
-      const metadata = objectOr(metadataPath && valueAt(object, metadataPath));
-      return { path, metadataPath, metadata, spec, serviceAccount: typeof named === 'string' ? named : 'default' };
-    });
-  });
+  const { group, version } = parseApiVersion(stringAt(object, ['apiVersion']) ?? '');
+  return workloads
+    .flatMap((own) => (own.group === group && own.kind === object.kind ? own.pods : []))
+    .filter((site) => site.versions?.includes(version) ?? true)
+    .flatMap((site) => pathsOf(object, repeatedPart(site.spec)).flatMap((place) => podAt(object, site, place) ?? []));
 }
 
-/** Replaces the first `[*]` with `valueOf(0)`, the second with `valueOf(1)`, and so on. */
-export function fillWildcards<T>(steps: Steps, valueOf: (index: number) => T): (string | number | T)[] {
-  let seen = 0;
-  return steps.map((step) => step ?? valueOf(seen++));
+function podAt(object: JsonObject, site: PodSite, place: Path): FoundPod | undefined {
+  const resolve = (steps: Steps): Path => steps.map((step, index) => step ?? place[index] ?? 0);
+  const read = (steps: Steps): Json => valueAt(object, resolve(steps)) ?? null;
+  if (site.whenever.every((steps) => read(steps) === null)) return undefined;
+  const spec = objectOr(read(site.spec));
+  const account = [spec.serviceAccountName, spec.serviceAccount, ...site.serviceAccount.map(read)].find(Boolean);
+  return {
+    path: resolve(site.spec),
+    metadataPath: resolve(site.metadata),
+    metadata: objectOr(read(site.metadata)),
+    spec,
+    serviceAccount: typeof account === 'string' ? account : 'default',
+  };
 }
 
-function objectOr(value: Json | undefined): JsonObject {
+function objectOr(value: Json): JsonObject {
   return isObject(value) ? value : {};
 }
 
-function pathsOf(value: Json | undefined, steps: Steps, path: Path = []): Path[] {
+/** The path of every value that the steps select. */
+export function pathsOf(value: Json | undefined, steps: Steps, path: Path = []): Path[] {
   if (value === undefined || value === null) return [];
   const step = steps[path.length];
   if (step === undefined) return [path];
-  if (step !== null) return pathsOf(valueAt(value, [step]), steps, [...path, step]);
-  if (Array.isArray(value)) return value.flatMap((item, index) => pathsOf(item, steps, [...path, index]));
-  return isObject(value) ? Object.keys(value).flatMap((key) => pathsOf(getKey(value, key), steps, [...path, key])) : [];
+  const all = Array.isArray(value) ? [...value.keys()] : Object.keys(objectOr(value));
+  return (step === null ? all : [step]).flatMap((key) => pathsOf(valueAt(value, [key]), steps, [...path, key]));
 }

@@ -1,0 +1,27 @@
+// The front end for `tollgate.dev`: Policies and Workloads. Exceptions follow once every format is lowered.
+import type { Diagnostic } from '../../documents/diagnostic.js';
+import type { SourceDocument } from '../../documents/document.js';
+import { stringAt } from '../../documents/json.js';
+import type { Lower } from '../format.js';
+import { specsOf } from './field.js';
+import { frozenDefinitions, podDefinitions } from './pods.js';
+import { lowerPolicy } from './policy.js';
+import { requestDefinitions } from './request.js';
+import type { PolicySpec, WorkloadSpec } from './specs.js';
+import { workloadsInForce } from './workloads.js';
+
+export const lowerTollgate: Lower = (documents: readonly SourceDocument[], context) => {
+  // A rule for several sorts of subject is finished once for each, and would report a mistake as often.
+  const seen = new Set<string>();
+  const report = (diagnostic: Diagnostic): void => {
+    const key = JSON.stringify(diagnostic);
+    if (!seen.has(key)) context.report(diagnostic);
+    seen.add(key);
+  };
+  const workloads = workloadsInForce(specsOf<WorkloadSpec>('Workload', documents, report));
+  const groups = specsOf<PolicySpec>('Policy', documents, report).flatMap((spec) =>
+    lowerPolicy(stringAt(spec.document.value, ['metadata', 'name']) ?? '', spec, workloads),
+  );
+  const definitions = [...requestDefinitions(), ...podDefinitions(workloads), ...frozenDefinitions()];
+  return { groups, definitions, notes: { workloads } };
+};

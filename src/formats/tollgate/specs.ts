@@ -1,0 +1,73 @@
+// What a document holds once it has passed its schema.
+import type { Json, JsonObject } from '../../documents/json.js';
+import type { Operation } from '../../kubernetes/admission.js';
+import type { Action } from '../rules.js';
+
+export type OneOrMore<T> = T | T[];
+
+export type SelectorSpec = {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key: string; operator: string; values?: string[] }[];
+};
+
+export type Criteria = {
+  kinds?: string[];
+  operations?: Operation[];
+  namespaces?: string[];
+  namespaceSelector?: SelectorSpec;
+  selector?: SelectorSpec;
+  names?: string[];
+  users?: string[];
+  groups?: string[];
+};
+
+export type MatchSpec = Criteria & { exclude?: OneOrMore<Criteria> };
+
+export type MutationSpec = {
+  target?: 'subject' | 'item' | 'object';
+  remove?: OneOrMore<string>;
+  set?: Json;
+  default?: Json;
+  append?: Json;
+  patch?: Json;
+};
+
+export type RuleSpec = {
+  name: string;
+  action?: Action;
+  match?: MatchSpec;
+  forEach?: string;
+  variables?: Record<string, string>;
+  when?: OneOrMore<string>;
+  validate?: string;
+  message?: string;
+  at?: string;
+  mutate?: MutationSpec;
+  onIdleUpdate?: boolean;
+};
+
+export type PolicySpec = {
+  description?: string;
+  use?: string;
+  action?: Action;
+  failurePolicy?: 'Fail' | 'Ignore';
+  match?: MatchSpec;
+  params?: JsonObject;
+  paramsSchema?: JsonObject;
+  variables?: Record<string, string>;
+  functions?: Record<string, string>;
+  when?: OneOrMore<string>;
+  rules?: RuleSpec[];
+};
+
+export type PodSiteSpec = {
+  spec: string;
+  metadata?: string;
+  serviceAccount?: OneOrMore<string>;
+  whenever?: OneOrMore<string>;
+  versions?: string[];
+};
+
+export type WorkloadSpec = { group: string; kind: string; pods: PodSiteSpec[] };
+
+export type ExceptionSpec = { policy: string; rules?: string[]; match: MatchSpec; expires?: string };
