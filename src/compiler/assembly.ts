@@ -11,7 +11,7 @@ export class Assembly {
   readonly functions: Addition['functions'] = [];
   readonly table: number[] = [];
   /** The number by which the module calls each host function. */
-  readonly hostFunctions = new Map<string, number>([['double', PARSE_DOUBLE]]);
+  readonly hostFunctions = new Map<string, number>([['@double', PARSE_DOUBLE]]);
   /** Those of them that the runtime has no overload of. */
   readonly requiredHostFunctions = new Set<string>();
 

@@ -28,7 +28,6 @@ export const Op = {
   globalGet: 0x23,
   i32Const: 0x41,
   i32Eq: 0x46,
-  i32Ne: 0x47,
   i32LtS: 0x48,
   i32GeS: 0x4e,
   i32Add: 0x6a,

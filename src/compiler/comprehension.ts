@@ -1,7 +1,7 @@
 // CEL's looping macros, as one loop that charges the budget on each turn.
 import type { Comprehension, Expr } from '../cel/ast.js';
 import { call, constant } from '../cel/build.js';
-import { mapChildren } from '../cel/walk.js';
+import { childrenOf } from '../cel/walk.js';
 import { Op, Type } from './binary.js';
 import type { Code } from './code.js';
 import type { ExpressionWriter } from './expression.js';
@@ -19,6 +19,8 @@ interface Loop {
 // The depths of the loop's two labels, from its own level.
 const NEXT_TURN = 0;
 const LEAVE = 1;
+
+const GATHERERS = { all: 'and', exists: 'or', existsOne: 'append', list: 'append', entries: 'append', map: 'put' };
 
 export function writeComprehension(writer: ExpressionWriter, expr: Comprehension & Expr): Code {
   if (expr.result === 'existsOne') {
@@ -47,7 +49,8 @@ function writeLoop(writer: ExpressionWriter, expr: Comprehension, loop: Loop): v
   code.emit(Op.block, Type.none).emit(Op.loop, Type.none);
   code.get(loop.position).get(loop.count).emit(Op.i32GeS).emit(Op.brIf, LEAVE);
   code.constant(1 + weightOf(expr.filter) + weightOf(expr.body)).callRuntime('charge');
-  leaveIf(code, loop, () => code.callRuntime('tooCostly'));
+  code.emit(Op.if, Type.none).callRuntime('tooCostly').set(loop.result);
+  code.emit(Op.br, LEAVE + 1).emit(Op.end);
   const read = (accessor: string): Code => code.get(loop.range).get(loop.position).callRuntime(accessor);
   read(secondVariable === undefined ? 'rangeItem' : 'rangeKey').set(loop.first);
   if (secondVariable !== undefined) read('rangeValue').set(loop.second);
@@ -65,38 +68,30 @@ function writeLoop(writer: ExpressionWriter, expr: Comprehension, loop: Loop): v
 
 function writeTurn(writer: ExpressionWriter, { result, filter, body }: Comprehension, loop: Loop): void {
   const { code } = writer;
-  if (filter) {
+  const gather = (writeValue: () => unknown): Code => {
+    code.get(loop.result);
+    if (result === 'map') code.get(loop.first);
+    writeValue();
+    return code.callRuntime(GATHERERS[result]).set(loop.result);
+  };
+  if (!filter) gather(() => writer.write(body));
+  else {
     writer.write(filter).withLocals((take) => {
       const wanted = take();
       code.tee(wanted).is(FALSE).emit(Op.brIf, NEXT_TURN);
-      code.get(wanted).constant(TRUE).emit(Op.i32Ne);
-      leaveIf(code, loop, () => code.get(wanted).callRuntime('notBool'));
+      // The loop goes on after an error, so that one round asks for the facts of every element.
+      const notBool = (): Code => code.get(wanted).callRuntime('notBool');
+      gather(() => code.get(wanted).is(TRUE).choose(() => writer.write(body), notBool));
     });
   }
-  code.get(loop.result);
-  if (result === 'map') code.get(loop.first);
-  writer.write(body);
   if (result === 'all' || result === 'exists') {
-    code.callRuntime(result === 'all' ? 'and' : 'or').tee(loop.result);
-    code.is(result === 'all' ? FALSE : TRUE).emit(Op.brIf, LEAVE);
-  } else code.callRuntime(result === 'map' ? 'put' : 'append').set(loop.result);
-}
-
-/** Takes a condition. When it holds, the loop ends with what `writeResult` leaves. */
-function leaveIf(code: Code, loop: Loop, writeResult: () => Code): void {
-  code.emit(Op.if, Type.none);
-  writeResult().set(loop.result);
-  code.emit(Op.br, LEAVE + 1).emit(Op.end);
+    code.get(loop.result).is(result === 'all' ? FALSE : TRUE).emit(Op.brIf, LEAVE);
+  }
 }
 
 /** The number of operations, apart from those of inner loops, which charge for their own turns. */
 function weightOf(expr: Expr | undefined): number {
   if (!expr) return 0;
   if (expr.kind === 'comprehension') return 1 + weightOf(expr.range);
-  let weight = 1;
-  mapChildren(expr, (child) => {
-    weight += weightOf(child);
-    return child;
-  });
-  return weight;
+  return childrenOf(expr).reduce((weight, child) => weight + weightOf(child), 1);
 }

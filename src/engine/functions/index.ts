@@ -9,6 +9,7 @@ import { anyOf } from './overloads.js';
 import { quantities } from './quantities.js';
 import { regex } from './regex.js';
 import { nodeRequirements } from './requirements.js';
+import { runtime } from './runtime.js';
 import { strings } from './strings.js';
 import { time } from './time.js';
 import { urls } from './urls.js';
@@ -25,6 +26,7 @@ const libraries: HostLibrary[] = [
   nodeRequirements,
   quantities,
   regex,
+  runtime,
   strings,
   time,
   urls,

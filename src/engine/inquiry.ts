@@ -1,0 +1,116 @@
+// What one request has asked of the outside. Each question is asked once, so all evaluations see the same facts.
+import { stringifyJson, type Json } from '../documents/json.js';
+import type { FactSource, Question } from './facts.js';
+import type { HostContext } from './functions/values.js';
+import { MOST_QUESTIONS } from './limits.js';
+
+export interface Asked {
+  question: Question;
+  /** Who asked. Known only when tracing. */
+  policies: Set<string>;
+  answer?: Json;
+  error?: string;
+  /** Present until there is an answer or an error. It never rejects. */
+  pending?: Promise<void>;
+}
+
+/** Thrown through a host function, so one object with no stack serves for all. */
+const PENDING = new Error('a fact has not arrived');
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export class Inquiry implements HostContext {
+  private asked: Map<string, Asked> | undefined;
+  private clock: Date | undefined;
+  /** Whether an evaluation has gone without an answer that is on its way. */
+  waiting = false;
+  /** Names the policy that is running, for a trace. */
+  asker: (() => string | undefined) | undefined;
+
+  constructor(
+    private readonly facts: FactSource,
+    readonly deadline: number,
+    readonly digestKey: Uint8Array | undefined,
+    now: Date | undefined,
+  ) {
+    this.clock = now;
+  }
+
+  get questions(): Asked[] {
+    return [...(this.asked?.values() ?? [])];
+  }
+
+  now(): Date {
+    return (this.clock ??= new Date());
+  }
+
+  ask(question: Question): Json {
+    const asked = this.pose(question);
+    const policy = this.asker?.();
+    if (policy !== undefined) asked.policies.add(policy);
+    if (!asked.pending) return answerOf(asked);
+    this.waiting = true;
+    throw PENDING;
+  }
+
+  async askAndWait(question: Question, policy: string): Promise<Json> {
+    const asked = this.pose(question);
+    asked.policies.add(policy);
+    if (asked.pending) await this.settle();
+    return answerOf(asked);
+  }
+
+  /** Waits for the open questions, and fails those that are still open at the deadline. */
+  async settle(): Promise<void> {
+    const open = this.questions.filter(({ pending }) => pending);
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise((resolve) => (timer = setTimeout(resolve, Math.min(this.deadline - performance.now(), 2 ** 30))));
+    await Promise.race([Promise.all(open.map(({ pending }) => pending)), late]);
+    clearTimeout(timer);
+    this.abandon(open, 'got no answer before the deadline');
+  }
+
+  abandon(questions: readonly Asked[], why: string): void {
+    for (const asked of questions) finish(asked, { error: `${describe(asked.question)} ${why}` });
+    this.waiting = false;
+  }
+
+  private pose(question: Question): Asked {
+    const key = stringifyJson(question);
+    this.asked ??= new Map();
+    const known = this.asked.get(key);
+    if (known) return known;
+    if (this.asked.size >= MOST_QUESTIONS) throw new Error(`one request may ask for at most ${MOST_QUESTIONS} facts`);
+
+    const asked: Asked = { question, policies: new Set() };
+    this.asked.set(key, asked);
+    try {
+      const answer = this.facts.answer(question, this.deadline);
+      if (!(answer instanceof Promise)) asked.answer = answer;
+      else {
+        asked.pending = answer.then(
+          (arrived) => finish(asked, { answer: arrived }),
+          (error: unknown) => finish(asked, { error: messageOf(error) }),
+        );
+      }
+    } catch (error) {
+      asked.error = messageOf(error);
+    }
+    return asked;
+  }
+}
+
+function answerOf({ answer, error }: Asked): Json {
+  if (answer === undefined) throw new Error(error);
+  return answer;
+}
+
+/** The first outcome stands: an answer that comes after the deadline changes nothing. */
+function finish(asked: Asked, outcome: Pick<Asked, 'answer' | 'error'>): void {
+  if (asked.pending) Object.assign(asked, outcome, { pending: undefined });
+}
+
+function describe(question: Question): string {
+  if (question.type === 'access') return 'an access review';
+  return `the look-up of ${'kind' in question ? question.kind : question.resource}`;
+}

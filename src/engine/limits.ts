@@ -1,0 +1,12 @@
+// What one request may take. The limits that are compiled into a module are in compiler/layout.ts.
+
+/** An API server has been seen to send 28 MB. */
+export const LARGEST_REVIEW_BYTES = 32 * 1024 * 1024;
+/** Beyond a module's constants: room for the largest review and the nodes of two 3 MiB objects. */
+export const LARGEST_MEMORY_BYTES = 192 * 1024 * 1024;
+/** The API server's default for a webhook. */
+export const DEFAULT_TIME_MS = 10_000;
+/** How often facts may lead to more facts. */
+export const MOST_FACT_ROUNDS = 16;
+export const MOST_QUESTIONS = 1000;
+export const MOST_MUTATION_PASSES = 3;

@@ -1,0 +1,60 @@
+// From what the user gave as policies to modules that an engine can run.
+import { readFileSync } from 'node:fs';
+import { compile } from '../compiler/compile.js';
+import { InputError, throwIfErrors, type Diagnostic } from '../documents/diagnostic.js';
+import type { SourceDocument } from '../documents/document.js';
+import { readDocuments } from '../documents/read.js';
+import type { LoweringContext } from '../formats/format.js';
+import { lowerPolicies } from '../formats/load.js';
+import { loadDelegate } from './delegate.js';
+import { messageOf } from './inquiry.js';
+import { PolicyModule } from './policy-module.js';
+
+export interface CompiledPolicies {
+  /** The built modules that were given, then one for all the rest. */
+  modules: Uint8Array[];
+  /** The documents among the policies that are not policies, such as parameter objects. */
+  objects: SourceDocument[];
+  warnings: Diagnostic[];
+}
+
+const isBuilt = (source: string | SourceDocument): source is string =>
+  typeof source === 'string' && source.toLowerCase().endsWith('.wasm');
+
+/**
+ * Throws an InputError with every mistake. Finding no policy is one, except for a server, whose policies may yet come
+ * from its cluster.
+ */
+export async function compilePolicies(
+  sources: readonly (string | SourceDocument)[],
+  { mode }: Pick<LoweringContext, 'mode'>,
+): Promise<CompiledPolicies> {
+  const modules = sources.filter(isBuilt).map(readBuiltModule);
+  const paths = sources.filter((source): source is string => typeof source === 'string' && !isBuilt(source));
+  const read = readDocuments(paths);
+  const documents = [...read.documents, ...sources.filter((source) => typeof source !== 'string')];
+
+  const { ruleSet, objects, diagnostics } = await lowerPolicies(documents, { mode });
+  const problems = [...read.diagnostics, ...diagnostics];
+  throwIfErrors(problems);
+  // What a delegate cannot run is refused now, not at the first request.
+  for (const module of Object.values(ruleSet.modules)) await loadDelegate(module);
+
+  if (ruleSet.groups.length > 0 || modules.length === 0) modules.push(compile(ruleSet));
+  if (ruleSet.groups.length === 0 && !sources.some(isBuilt) && mode === 'offline') {
+    const message = paths.length > 0 ? `no policy was found in ${paths.join(', ')}` : 'no policy was given';
+    throw new InputError([...problems, { severity: 'error', message }]);
+  }
+  return { modules, objects, warnings: problems };
+}
+
+function readBuiltModule(file: string): Uint8Array {
+  try {
+    const bytes = readFileSync(file);
+    new PolicyModule(bytes);
+    return bytes;
+  } catch (error) {
+    const cause = error instanceof InputError ? error.diagnostics[0]?.message : messageOf(error);
+    throw new InputError(`${file}: ${cause}`);
+  }
+}
