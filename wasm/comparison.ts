@@ -5,7 +5,19 @@ import { charge, chargeBytes } from './cost';
 import { doubleOf } from './host';
 import { find } from './maps';
 import * as node from './values';
-import { ABSENT, UNHANDLED, Value, dataOf, innerOf, intOf, isError, isNumber, lengthOf, newBool, tagOf } from './values';
+import {
+  ABSENT,
+  UNHANDLED,
+  Value,
+  dataOf,
+  innerOf,
+  intOf,
+  isError,
+  isNumber,
+  lengthOf,
+  newBool,
+  tagOf,
+} from './values';
 
 /** `compareValues` gives -1, 0, 1 or one of these. */
 export const NOT_A_NUMBER = 2;

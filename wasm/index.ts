@@ -16,5 +16,13 @@ export * from './functions/logic';
 export * from './functions/lowering';
 export * from './functions/matching';
 export * from './functions/optionals';
-export { contains, endsWith, indexOf, indexOfFrom, lastIndexOf, lastIndexOfFrom, startsWith } from './functions/string-search';
+export {
+  contains,
+  endsWith,
+  indexOf,
+  indexOfFrom,
+  lastIndexOf,
+  lastIndexOfFrom,
+  startsWith,
+} from './functions/string-search';
 export * from './functions/strings';

@@ -116,7 +116,7 @@ export interface RawSection {
 
 export function readSections(module: Uint8Array): RawSection[] {
   const sections: RawSection[] = [];
-  for (const reader = new Reader(module, HEADER_SIZE); !reader.done; ) {
+  for (const reader = new Reader(module, HEADER_SIZE); !reader.done;) {
     sections.push({ id: reader.byte(), content: reader.sized() });
   }
   return sections;

@@ -23,7 +23,11 @@ const DIMENSIONS: Dimension[] = [
 ];
 
 /** One bit a group, in whole 32-bit words. */
-export function maskOf(constants: Constants, groups: readonly RuleGroup[], test: (group: RuleGroup) => boolean): number {
+export function maskOf(
+  constants: Constants,
+  groups: readonly RuleGroup[],
+  test: (group: RuleGroup) => boolean,
+): number {
   const words = new Int32Array(Math.ceil(groups.length / 32));
   groups.forEach((group, id) => {
     if (test(group)) words[id >> 5] = (words[id >> 5] ?? 0) | (1 << (id & 31));

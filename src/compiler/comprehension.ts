@@ -81,11 +81,19 @@ function writeTurn(writer: ExpressionWriter, { result, filter, body }: Comprehen
       code.tee(wanted).is(FALSE).emit(Op.brIf, NEXT_TURN);
       // The loop goes on after an error, so that one round asks for the facts of every element.
       const notBool = (): Code => code.get(wanted).callRuntime('notBool');
-      gather(() => code.get(wanted).is(TRUE).choose(() => writer.write(body), notBool));
+      gather(() =>
+        code
+          .get(wanted)
+          .is(TRUE)
+          .choose(() => writer.write(body), notBool),
+      );
     });
   }
   if (result === 'all' || result === 'exists') {
-    code.get(loop.result).is(result === 'all' ? FALSE : TRUE).emit(Op.brIf, LEAVE);
+    code
+      .get(loop.result)
+      .is(result === 'all' ? FALSE : TRUE)
+      .emit(Op.brIf, LEAVE);
   }
 }
 

@@ -120,7 +120,8 @@ export class ExpressionWriter {
       }
     }
     if (first && !second && name === 'dyn') return this.write(first);
-    for (const argument of args) this.write(name === '@text' ? call('@try', argument, constant(UNKNOWN_TEXT)) : argument);
+    for (const argument of args)
+      this.write(name === '@text' ? call('@try', argument, constant(UNKNOWN_TEXT)) : argument);
     return this.code.emit(Op.call, this.scope.assembly.dispatcher(name, args.length));
   }
 

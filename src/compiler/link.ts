@@ -47,7 +47,9 @@ export function link({ functions, table, data, customSections }: Addition): Uint
   // Only instructions on passive data need the count, and the runtime has none.
   sections.delete(Section.dataCount);
   replace(Section.table, [[Type.funcref, 0, ...unsigned(table.length + 1)]]);
-  replace(Section.element, [[0, ...offset(1), ...unsigned(table.length), ...table.flatMap((index) => unsigned(index))]]);
+  replace(Section.element, [
+    [0, ...offset(1), ...unsigned(table.length), ...table.flatMap((index) => unsigned(index))],
+  ]);
   replace(
     Section.export,
     [...runtime.exports]

@@ -79,7 +79,8 @@ export function readManifest(module: Uint8Array): { manifest: Manifest; modules:
     const reader = new Reader(content);
     const name = reader.name();
     if (name === MANIFEST_SECTION) manifest = parseManifest(reader.rest());
-    else if (name.startsWith(MODULE_SECTION_PREFIX)) modules.set(name.slice(MODULE_SECTION_PREFIX.length), reader.rest());
+    else if (name.startsWith(MODULE_SECTION_PREFIX))
+      modules.set(name.slice(MODULE_SECTION_PREFIX.length), reader.rest());
   }
   if (!manifest) throw new InputError('this WebAssembly module was not written by `policy build`');
   if (manifest.format !== FORMAT_VERSION) {

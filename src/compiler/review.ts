@@ -46,6 +46,13 @@ export function reviewChecks(): Condition[] {
 
 /** The operation, group, kind, namespace, name and user, each as a string. */
 export function requestSummary(): Expr {
-  const fields = [['operation'], ['kind', 'group'], ['kind', 'kind'], ['namespace'], ['name'], ['userInfo', 'username']];
+  const fields = [
+    ['operation'],
+    ['kind', 'group'],
+    ['kind', 'kind'],
+    ['namespace'],
+    ['name'],
+    ['userInfo', 'username'],
+  ];
   return list(fields.map((path) => textOrEmpty(requestField(...path))));
 }

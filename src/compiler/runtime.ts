@@ -23,7 +23,8 @@ export function loadRuntime(): Runtime {
 
 function takeApart(bytes: Uint8Array): Runtime {
   const sections = readSections(bytes).filter(({ id }) => id !== Section.custom);
-  const read = (wanted: number): Reader => new Reader(sections.find(({ id }) => id === wanted)?.content ?? Uint8Array.of(0));
+  const read = (wanted: number): Reader =>
+    new Reader(sections.find(({ id }) => id === wanted)?.content ?? Uint8Array.of(0));
   const exports: Runtime['exports'] = new Map();
   const reader = read(Section.export);
   for (let left = reader.unsigned(); left > 0; left--) {

@@ -1,5 +1,14 @@
 // Applies what one mutating rule asked for, over all its subjects and items.
-import { getKey, isObject, jsonEquals, setKey, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
+import {
+  getKey,
+  isObject,
+  jsonEquals,
+  setKey,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../documents/json.js';
 import type { Change } from '../formats/rules.js';
 import { applyChange } from '../kubernetes/changes.js';
 import { failureOf } from './faults.js';

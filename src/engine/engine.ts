@@ -17,7 +17,7 @@ import { validate } from './validation.js';
 export interface EngineOptions {
   facts: FactSource;
   /** The secret for keyed digests. It never enters a module. */
-  digestKey?: Uint8Array;
+  digestKey?: string | Uint8Array;
 }
 
 /** The body of a request: an AdmissionReview, as JSON. */
@@ -28,12 +28,13 @@ export class Engine {
   readonly groups: readonly GroupInfo[];
   readonly notes: Readonly<Record<string, Json>>;
   private readonly modules: PolicyModule[];
+  private readonly facts: FactSource;
+  private readonly digestKey: Uint8Array | undefined;
 
   /** Modules mutate in the order given. With none, every well-formed request is allowed. */
-  constructor(
-    modules: readonly Uint8Array[],
-    private readonly options: EngineOptions,
-  ) {
+  constructor(modules: readonly Uint8Array[], { facts, digestKey }: EngineOptions) {
+    this.facts = facts;
+    this.digestKey = digestKey === undefined ? undefined : Buffer.from(digestKey);
     const given = modules.length > 0 ? modules : [compile({ groups: [], definitions: [], modules: {}, notes: {} })];
     this.modules = given.map((bytes) => new PolicyModule(bytes));
     this.groups = this.modules.flatMap(({ groups }) => groups);
@@ -48,8 +49,8 @@ export class Engine {
   /** Rejects with a MalformedReviewError when the bytes are not a review. */
   async decide(phase: Phase, review: ReviewBytes, options: DecideOptions = {}): Promise<Decision> {
     const input = inputOf(review);
-    const { facts = this.options.facts, deadline = performance.now() + DEFAULT_TIME_MS, now } = options;
-    const hearing = new Hearing(phase, new Inquiry(facts, deadline, this.options.digestKey, now), options);
+    const { facts = this.facts, deadline = performance.now() + DEFAULT_TIME_MS, now } = options;
+    const hearing = new Hearing(phase, new Inquiry(facts, deadline, this.digestKey, now), options);
     if (phase === 'mutate') return new Mutation(input, hearing).run(this.modules);
     for (const module of this.modules) await validate(module, input, hearing);
     return hearing.findings.finish();

@@ -36,10 +36,15 @@ const WORDING: Record<Fault, (detail: string) => string> = {
 
 /** An event has no details when the budget ran out while they were written. `discreet` leaves keys unquoted. */
 export function failureOf(error: Encoded | undefined, discreet = false): Failure {
-  const [, fault = Fault.TooCostly, detail = null] = (isEncodedError(error) ? error : []) as [unknown?, Fault?, Encoded?];
+  const [, fault = Fault.TooCostly, detail = null] = (isEncodedError(error) ? error : []) as [
+    unknown?,
+    Fault?,
+    Encoded?,
+  ];
   const text = textOf(decode(detail));
   if (fault === Fault.Message) return { fault, message: text };
-  const hidden = discreet && (fault === Fault.NoSuchKey || fault === Fault.DuplicateKey || fault === Fault.IndexOutOfRange);
+  const hidden =
+    discreet && (fault === Fault.NoSuchKey || fault === Fault.DuplicateKey || fault === Fault.IndexOutOfRange);
   const shown = text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
   return { fault, message: WORDING[fault](hidden ? '(not shown, as it may come from a Secret)' : shown) };
 }

@@ -133,14 +133,19 @@ export class Findings {
     const isSecret = (name: string | undefined): boolean => name === 'Secret' || name === 'secrets';
     return (
       isSecret(this.decision.request?.kind) ||
-      this.inquiry.questions.some(({ question }) => question.type !== 'access' && isSecret('kind' in question ? question.kind : question.resource))
+      this.inquiry.questions.some(
+        ({ question }) =>
+          question.type !== 'access' && isSecret('kind' in question ? question.kind : question.resource),
+      )
     );
   }
 }
 
 const STRENGTH: readonly Action[] = ['Audit', 'Warn', 'Deny'];
-const strongest = (actions: readonly Action[]): Action => STRENGTH.findLast((action) => actions.includes(action)) ?? 'Deny';
-const weaker = (left: Action, right: Action): Action => (STRENGTH.indexOf(left) < STRENGTH.indexOf(right) ? left : right);
+const strongest = (actions: readonly Action[]): Action =>
+  STRENGTH.findLast((action) => actions.includes(action)) ?? 'Deny';
+const weaker = (left: Action, right: Action): Action =>
+  STRENGTH.indexOf(left) < STRENGTH.indexOf(right) ? left : right;
 
 const MOST_AUDITED = 32;
 

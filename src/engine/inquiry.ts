@@ -64,7 +64,9 @@ export class Inquiry implements HostContext {
   async settle(): Promise<void> {
     const open = this.questions.filter(({ pending }) => pending);
     let timer: NodeJS.Timeout | undefined;
-    const late = new Promise((resolve) => (timer = setTimeout(resolve, Math.min(this.deadline - performance.now(), 2 ** 30))));
+    const late = new Promise(
+      (resolve) => (timer = setTimeout(resolve, Math.min(this.deadline - performance.now(), 2 ** 30))),
+    );
     await Promise.race([Promise.all(open.map(({ pending }) => pending)), late]);
     clearTimeout(timer);
     this.abandon(open, 'got no answer before the deadline');

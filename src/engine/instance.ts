@@ -1,5 +1,4 @@
 // A module running in opa-wasm, and the bridge to the host functions.
-import { loadPolicySync, type LoadedPolicy } from '@open-policy-agent/opa-wasm';
 import { PAGE_SIZE } from '../compiler/binary.js';
 import { CURRENT_RULE, Entrypoint } from '../compiler/layout.js';
 import { HOST_FUNCTION_PREFIX, type Manifest } from '../compiler/manifest.js';
@@ -9,6 +8,7 @@ import { hostFunction } from './functions/index.js';
 import { typeName, type HostContext, type HostFunction, type Value } from './functions/values.js';
 import { messageOf } from './inquiry.js';
 import { LARGEST_MEMORY_BYTES } from './limits.js';
+import { loadPolicySync, type LoadedPolicy } from './opa-wasm.js';
 import { decode, encode, encodeError, type Encoded } from './wire.js';
 
 /** See wasm/rules/options.ts. */
@@ -92,7 +92,10 @@ export class Instance {
 
   private instantiate(): LoadedPolicy {
     const { memoryPages } = this.manifest;
-    const memory = { initial: memoryPages + FIRST_ARENA_PAGES, maximum: memoryPages + LARGEST_MEMORY_BYTES / PAGE_SIZE };
+    const memory = {
+      initial: memoryPages + FIRST_ARENA_PAGES,
+      maximum: memoryPages + LARGEST_MEMORY_BYTES / PAGE_SIZE,
+    };
     return loadPolicySync(this.module, memory, this.builtins);
   }
 

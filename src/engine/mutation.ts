@@ -57,7 +57,11 @@ export class Mutation {
       next = endOf(group);
       if (!this.isDue(group)) continue;
       const { version } = this.draft;
-      await this.runGroup(module, group, reports.filter((report) => report.group === group));
+      await this.runGroup(
+        module,
+        group,
+        reports.filter((report) => report.group === group),
+      );
       if (this.draft.version !== version) [reports, position] = [await this.draft.reportsOf(module), -1];
     }
   }
@@ -77,7 +81,11 @@ export class Mutation {
       if (!this.runRule(own) || number + 1 === endOf(group)) continue;
       reports = settles(group)
         ? await this.draft.reportsOf(module)
-        : await this.hearing.evaluate(module, this.draft.input, { fromRule: number + 1, toRule: endOf(group), resumed: true });
+        : await this.hearing.evaluate(module, this.draft.input, {
+            fromRule: number + 1,
+            toRule: endOf(group),
+            resumed: true,
+          });
     }
     if (matched) this.finishedAt.set(group, this.draft.version);
   }
@@ -114,9 +122,18 @@ export class Mutation {
     return true;
   }
 
-  private apply(report: Report, before: JsonObject, strategies: Change['strategy'][], mutations: Report[]): JsonObject | undefined {
+  private apply(
+    report: Report,
+    before: JsonObject,
+    strategies: Change['strategy'][],
+    mutations: Report[],
+  ): JsonObject | undefined {
     try {
-      return applyMutations(before, strategies, mutations.map(({ details }) => details));
+      return applyMutations(
+        before,
+        strategies,
+        mutations.map(({ details }) => details),
+      );
     } catch (error) {
       // A JSON Patch that has removed a field finds it gone in the next pass. That is the job done.
       if (settles(report.group) && this.edits.some((edit) => edit.report.rule === report.rule)) return before;
@@ -135,7 +152,11 @@ export class Mutation {
 
   private decide(): Decision {
     const decision = this.hearing.findings.finish();
-    decision.changes = this.edits.map(({ report: { group, rule }, patch }) => ({ policy: group.policy, rule: rule?.name ?? '', patch }));
+    decision.changes = this.edits.map(({ report: { group, rule }, patch }) => ({
+      policy: group.policy,
+      rule: rule?.name ?? '',
+      patch,
+    }));
     if (this.edits.length === 0 || !decision.allowed) return decision;
     const { original = {}, object = {} } = this.draft;
     decision.patch = diff(original, object);

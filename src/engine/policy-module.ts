@@ -92,7 +92,13 @@ export class PolicyModule {
    * A trap loses the whole evaluation, and the rule that was running may only have found the memory full. So the rules
    * before it, that rule and the rules after it each run again by themselves.
    */
-  private evaluateAround(trap: Trap, phase: Phase, input: ArrayBuffer, inquiry: Inquiry, options?: RunOptions): Outcome {
+  private evaluateAround(
+    trap: Trap,
+    phase: Phase,
+    input: ArrayBuffer,
+    inquiry: Inquiry,
+    options?: RunOptions,
+  ): Outcome {
     if (trap.rule < 0) throw new MalformedReviewError(`the body cannot be read: ${trap.message}`);
     const { fromRule = 0, toRule = this.rules.length } = options ?? {};
     const evaluateRange = (from: number, to: number): Outcome =>
@@ -112,7 +118,9 @@ export class PolicyModule {
     const error = [Wire.Error, Fault.Message, trap.message];
     const reports = this.rules
       .slice(fromRule, toRule)
-      .flatMap(({ group }, offset) => (group.phase === phase ? this.ruleReport(Event.RuleError, fromRule + offset, [error]) : []));
+      .flatMap(({ group }, offset) =>
+        group.phase === phase ? this.ruleReport(Event.RuleError, fromRule + offset, [error]) : [],
+      );
     return { uid: evaluateRange(0, 0).uid, reports };
   }
 }

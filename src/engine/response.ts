@@ -25,12 +25,18 @@ export function reviewOf(decision: Decision): AdmissionReviewResponse {
     const warnings = violations.filter(({ action }) => action === 'Warn');
     if (denials.length > 0) {
       const reason = denials[0]?.reason ?? 'Forbidden';
-      response.status = { code: STATUS_CODES.get(reason) ?? 403, reason, message: linesOf(denials, LONGEST_DENIAL).join('\n') };
+      response.status = {
+        code: STATUS_CODES.get(reason) ?? 403,
+        reason,
+        message: linesOf(denials, LONGEST_DENIAL).join('\n'),
+      };
     }
     if (warnings.length > 0) response.warnings = linesOf(warnings, LONGEST_WARNINGS);
   }
   if (auditAnnotations) {
-    response.auditAnnotations = Object.fromEntries(Object.entries(auditAnnotations).map(([key, value]) => [annotationKey(key), value]));
+    response.auditAnnotations = Object.fromEntries(
+      Object.entries(auditAnnotations).map(([key, value]) => [annotationKey(key), value]),
+    );
   }
   if (patch.length > 0) {
     response.patchType = 'JSONPatch';

@@ -40,7 +40,9 @@ async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer
   if (rule?.type !== 'delegate') return;
   const { findings, inquiry, authorless } = hearing;
   try {
-    const results = await (await module.delegate(rule.module)).judge({
+    const results = await (
+      await module.delegate(rule.module)
+    ).judge({
       review: new Uint8Array(input),
       settings: rule.settings,
       ask: (question) => inquiry.askAndWait(question, group.policy),
@@ -53,6 +55,9 @@ async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer
     }
     findings.traceRule(report, results.length > 0 ? 'failed' : 'passed');
   } catch (error) {
-    findings.fail(report, { fault: error instanceof NoAuthorError ? Fault.NoAuthor : Fault.Message, message: messageOf(error) });
+    findings.fail(report, {
+      fault: error instanceof NoAuthorError ? Fault.NoAuthor : Fault.Message,
+      message: messageOf(error),
+    });
   }
 }

@@ -57,7 +57,8 @@ export function encode(value: Value): Encoded {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return [Wire.List, ...value.map(encode)];
   if (value instanceof Opaque) return [Wire.Opaque, value.type, value.identity, encode(value.state)];
-  if (value instanceof Optional) return value.value === undefined ? [Wire.Optional] : [Wire.Optional, encode(value.value)];
+  if (value instanceof Optional)
+    return value.value === undefined ? [Wire.Optional] : [Wire.Optional, encode(value.value)];
   if (value instanceof Data) return [Wire.JsonText, stringifyJson(value.json)];
   if (value instanceof Uint) return [Wire.Uint, String(value.value)];
   if (value instanceof TypeValue) return [Wire.Type, value.name];

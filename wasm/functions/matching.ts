@@ -4,7 +4,19 @@ import { equals } from '../comparison';
 import { charge } from '../cost';
 import { find } from '../maps';
 import * as node from '../values';
-import { ABSENT, UNHANDLED, Value, dataOf, elementAt, isList, isMap, isString, lengthOf, newBool, word } from '../values';
+import {
+  ABSENT,
+  UNHANDLED,
+  Value,
+  dataOf,
+  elementAt,
+  isList,
+  isMap,
+  isString,
+  lengthOf,
+  newBool,
+  word,
+} from '../values';
 import { listContains } from './access';
 
 const STAR = 0x2a;

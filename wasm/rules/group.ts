@@ -32,7 +32,8 @@ export function runGroup(group: i32, id: i32): void {
   for (let i = 0; i < lengthOf(subjects); i++) {
     enter(from, elementAt(subjects, i));
     if (charge(SUBJECT_COST * (to - from))) return reportError(id, tooCostly());
-    if (!(decided && lengthOf(subjects) == 1) && !holds(id, field(group, GroupField.Conditions), countOf(match))) continue;
+    if (!(decided && lengthOf(subjects) == 1) && !holds(id, field(group, GroupField.Conditions), countOf(match)))
+      continue;
     if (!matched) report(Event.Matched, id);
     matched = true;
     for (let rule = from; rule < to; rule++) runRule(group, memberOf(rules, rule - firstRule), rule);

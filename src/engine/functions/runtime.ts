@@ -5,7 +5,8 @@ import { Data, Opaque, Optional, TypeValue, Uint, type HostLibrary, type Value }
 export function textOf(value: Value): string {
   if (typeof value !== 'object' || value === null) return String(value);
   if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
-  if (value instanceof Map) return `{${[...value].map(([key, entry]) => `${textOf(key)}: ${textOf(entry)}`).join(', ')}}`;
+  if (value instanceof Map)
+    return `{${[...value].map(([key, entry]) => `${textOf(key)}: ${textOf(entry)}`).join(', ')}}`;
   if (value instanceof Optional) return value.value === undefined ? 'none' : textOf(value.value);
   if (value instanceof Uint) return String(value.value);
   if (value instanceof TypeValue) return value.name;
