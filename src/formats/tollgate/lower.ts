@@ -1,8 +1,9 @@
 // The front end for `tollgate.dev`: Policies and Workloads. Exceptions follow once every format is lowered.
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
-import { stringAt } from '../../documents/json.js';
+import { setKey, stringAt, type JsonObject } from '../../documents/json.js';
 import type { Lower } from '../format.js';
+import type { RuleGroup } from '../rules.js';
 import { specsOf } from './field.js';
 import { frozenDefinitions, podDefinitions } from './pods.js';
 import { lowerPolicy } from './policy.js';
@@ -19,9 +20,14 @@ export const lowerTollgate: Lower = (documents: readonly SourceDocument[], conte
     seen.add(key);
   };
   const workloads = workloadsInForce(specsOf<WorkloadSpec>('Workload', documents, report));
-  const groups = specsOf<PolicySpec>('Policy', documents, report).flatMap((spec) =>
-    lowerPolicy(stringAt(spec.document.value, ['metadata', 'name']) ?? '', spec, workloads),
-  );
+  const groups: RuleGroup[] = [];
+  const builtins: JsonObject = {};
+  for (const spec of specsOf<PolicySpec>('Policy', documents, report)) {
+    const name = stringAt(spec.document.value, ['metadata', 'name']) ?? '';
+    const lowered = lowerPolicy(name, spec, workloads);
+    groups.push(...lowered.groups);
+    if (lowered.configuration) setKey(builtins, name, lowered.configuration);
+  }
   const definitions = [...requestDefinitions(), ...podDefinitions(workloads), ...frozenDefinitions()];
-  return { groups, definitions, notes: { workloads } };
+  return { groups, definitions, notes: { workloads, builtins } };
 };

@@ -24,15 +24,21 @@ interface Source {
 
 const SOFTEST_FIRST: readonly Action[] = ['Audit', 'Warn', 'Deny'];
 
-export function lowerPolicy(name: string, spec: Field<PolicySpec>, workloads: readonly Workload[]): RuleGroup[] {
+export interface LoweredPolicy {
+  groups: RuleGroup[];
+  /** For a built-in, which one it is and its parameters with their defaults. */
+  configuration?: { use: string; params: JsonObject };
+}
+
+export function lowerPolicy(name: string, spec: Field<PolicySpec>, workloads: readonly Workload[]): LoweredPolicy {
   const use = spec.get('use');
   const source = use ? builtinSource(spec, use) : ownSource(spec);
-  if (!source) return [];
+  if (!source) return { groups: [] };
   const groups = lowerRules(name, spec, source, workloads);
   if (use && groups.length === 0) {
     spec.child('match').error(`this leaves nothing of what \`${use.value}\` matches`, undefined, { key: true });
   }
-  return groups;
+  return { groups, configuration: use && { use: use.value, params: source.params.value } };
 }
 
 function ownSource(spec: Field<PolicySpec>): Source | undefined {

@@ -20,16 +20,21 @@ export interface PendingRule {
   finish(perPod: boolean): Rule;
 }
 
+export interface Guard {
+  condition: Condition;
+  reads: ReadonlySet<string>;
+}
+
 interface Items {
   type: CelType;
   list(perPod: boolean): Expr;
 }
 
-export function oneLine(source: string): string {
+function oneLine(source: string): string {
   return source.trim().replace(/\s+/g, ' ');
 }
 
-export function lowerWhen(when: Field<OneOrMore<string>> | undefined, scope: Scope) {
+export function lowerWhen(when: Field<OneOrMore<string>> | undefined, scope: Scope): Guard[] {
   return (when?.items() ?? []).map((field) => {
     const { expr, reads } = scope.lower(field, { expected: BOOL });
     const condition: Condition = { unmet: `\`${oneLine(field.value)}\` is false`, test: expr };
@@ -48,8 +53,7 @@ export function lowerRule(field: Field<RuleSpec>, policyScope: Scope, action: Ac
 
   // A condition that needs no item is tested first, so that it can guard `forEach`.
   const when = lowerWhen(field.get('when'), scope);
-  const needsItem = ({ reads }: (typeof when)[number]): boolean =>
-    reads.has('item') || scope.definitions(reads).length > 0;
+  const needsItem = ({ reads }: Guard): boolean => reads.has('item') || scope.definitions(reads).length > 0;
   const where = when.filter(needsItem).map(({ condition }) => condition.test);
 
   const mutate = field.get('mutate');
