@@ -1,6 +1,6 @@
-import { COLLECTION_STYLE, EVENT_ID, getScalarValue, SCALAR_STYLE } from 'js-yaml';
+import { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE } from 'js-yaml';
 import type { AliasEvent, Event, MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
-import { eventsOf, RENDER_FIRST, TOO_DEEP } from './events.js';
+import { eventsOf, RENDER_FIRST, textOf, TOO_DEEP } from './events.js';
 import { setKey, type Json, type JsonObject } from './json.js';
 import { MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits.js';
 import { followAlias } from './nodes.js';
@@ -121,7 +121,7 @@ class Composer {
 
   #scalar(event: ScalarEvent, inFlow: boolean, isKey: boolean): ScalarNode {
     const { style, valueStart, valueEnd } = event;
-    const text = getScalarValue(this.body, event);
+    const text = textOf(this.body, event);
     const quoted = style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED;
     const start = this.base + (valueStart === NONE ? this.#lastOffset : valueStart - Number(quoted));
     if (valueStart !== NONE) this.#lastOffset = valueEnd + Number(quoted);
@@ -206,7 +206,7 @@ class Composer {
       );
     }
     if (node.value === null) throw new Unreadable(key.start, 'a key cannot be null', 'quote the key');
-    return keyText(node.value, getScalarValue(this.body, node.event));
+    return keyText(node.value, textOf(this.body, node.event));
   }
 
   #isMergeKey(key: Node): boolean {

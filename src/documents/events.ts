@@ -1,4 +1,12 @@
-import { EVENT_ID, parseEvents, YAMLException, type Event } from 'js-yaml';
+import {
+  EVENT_ID,
+  getScalarValue,
+  parseEvents,
+  SCALAR_STYLE,
+  YAMLException,
+  type Event,
+  type ScalarEvent,
+} from 'js-yaml';
 import { joinFlowLines } from './flow-lines.js';
 import { MAX_DEPTH } from './limits.js';
 import { endOfLine, startOfLine, Unreadable } from './source.js';
@@ -23,6 +31,19 @@ export function eventsOf(body: string, { start, syntax }: Section): Event[] {
   }
 }
 
+/** A scalar's text, with its quotes, escapes and folding undone. */
+export function textOf(body: string, event: ScalarEvent): string {
+  if (event.fast || event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(body, event);
+  // The parser drops blank lines after an escaped line break, where each stands for a line feed.
+  const written = body
+    .slice(event.valueStart, event.valueEnd)
+    .replace(/\\(?:([\r\n][ \t\r\n]*)|.)/g, (escape, blank?: string) => {
+      const blankLines = (blank?.match(/\r\n?|\n/g)?.length ?? 1) - 1;
+      return blankLines > 0 ? '\\n'.repeat(blankLines) : escape;
+    });
+  return getScalarValue(written, { ...event, valueStart: 0, valueEnd: written.length });
+}
+
 function parseLeniently(body: string, start: number): Event[] {
   const options = { maxDepth: MAX_DEPTH + 2 };
   try {
@@ -30,7 +51,7 @@ function parseLeniently(body: string, start: number): Event[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const atComment = body[error.mark?.position ?? 0] === '#';
-    if (!atComment && !/^(deficient indentation|unexpected end)/.test(error.reason)) throw error;
+    if (!atComment && !/^(deficient indentation|unexpected end|missed comma)/.test(error.reason)) throw error;
     const events = parseEvents(joinFlowLines(body, start), options);
     // Values come from the original text, where these may span lines.
     for (const event of events) if (event.type === EVENT_ID.SCALAR) event.fast = false;

@@ -8,8 +8,8 @@ import { endOfLine, isLineBreak, Unreadable } from './source.js';
 export function joinFlowLines(text: string, base: number): string {
   const pieces: string[] = [];
   let copied = 0;
-  const blank = (start: number, end: number): void => {
-    pieces.push(text.slice(copied, start), ' '.repeat(end - start));
+  const blank: Blank = (start, end, filler = ' ') => {
+    pieces.push(text.slice(copied, start), filler.repeat(end - start));
     copied = end;
   };
   /** The column of the last key or dash. */
@@ -41,7 +41,7 @@ export function joinFlowLines(text: string, base: number): string {
   return pieces.join('') + text.slice(copied);
 }
 
-type Blank = (start: number, end: number) => void;
+type Blank = (start: number, end: number, filler?: string) => void;
 
 function skip(pattern: RegExp, text: string, offset: number): number {
   pattern.lastIndex = offset;
@@ -68,6 +68,8 @@ function skipFlow(text: string, start: number, blank: Blank, base: number): numb
       blank(offset, next);
     } else if (!inPlain && /["']/.test(character)) next = skipQuoted(text, offset, blank, base);
     else if (!inPlain && /[&!]/.test(character)) next = skip(/[^\s,[\]{}]*/y, text, offset);
+    // The lone dash of `[apply, -f, -]` is text to kubectl alone.
+    else if (!inPlain && /^-[,\]}]/.test(text.slice(offset, offset + 2))) blank(offset, next, '_');
     else if (/[[\]{},]/.test(character)) {
       depth += character === ',' ? 0 : /[[{]/.test(character) ? 1 : -1;
       inPlain = false;

@@ -186,5 +186,5 @@ test('any changes are made in place, and read back as the changed value', (t) =>
     return which === 2 ? jsonEquals(parseJson(edited), wanted) : /^# head\s+keep: 1 # kept/.test(edited);
   };
   const property = fc.property(fc.nat(2), fc.array(operation, { maxLength: 5 }), editsInPlace);
-  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 1500) }));
+  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 1500 }));
 });

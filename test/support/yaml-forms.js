@@ -103,6 +103,8 @@ export const FORMS = [
     d: [],
   }),
   field('tabs around brackets', 'x:\t{a:\t[b\tc]}', { a: ['b\tc'] }),
+  field('a lone dash inside brackets', 'x: [apply, -f, -]', ['apply', '-f', '-']),
+  field('a blank line after an escaped line break', 'x: "a\\\n\n  b\\\\\n\n  c"', 'a\nb\\\nc'),
   field('a comment right after a quote', 'x: "a"# b', 'a'),
   field('a question mark in a plain value', 'x: a.?b', 'a.?b'),
   badField('a question mark inside brackets', 'x: [a?b]', /inside brackets/),
