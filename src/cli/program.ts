@@ -6,7 +6,17 @@ import { packageVersion } from './version.js';
 
 /** In the order of `policy --help`. Only the command that is asked for is loaded. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
-  // Commands
+  ['init', 'Start a policy with its suite', () => import('./commands/init.js')],
+  ['test', 'Judge manifests, or run suites', () => import('./commands/test.js')],
+  ['mutate', "Print manifests with the policies' changes", () => import('./commands/mutate.js')],
+  ['diff', 'Show what a change of policy would deny, admit or mutate', () => import('./commands/diff.js')],
+  ['build', 'Compile policies to a Wasm module', () => import('./commands/build.js')],
+  ['list', 'List the built-in policies', () => import('./commands/list.js')],
+  [
+    'schema',
+    "Print the JSON Schema of Tollgate's kinds or a built-in's parameters",
+    () => import('./commands/schema.js'),
+  ],
 ];
 
 /** Runs `policy ARGS…`. It never throws: whatever goes wrong is a message on stderr and exit code 2. */
