@@ -14,8 +14,8 @@ export interface ParseOptions {
   internal?: boolean;
 }
 
-const RESERVED =
-  /^(as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$/;
+export const RESERVED =
+  /^(as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while|in|true|false|null)$/;
 const PRECEDENCE = new Map([
   ...['<', '<=', '>', '>=', '==', '!=', 'in'].map((operator) => [operator, 1] as const),
   ...['+', '-'].map((operator) => [operator, 2] as const),

@@ -2,7 +2,7 @@
 import { stringAt, valueAt } from '../../documents/json.js';
 import type { AccessRequest, UserInfo } from '../../kubernetes/admission.js';
 import { isBlank } from './go/strconv.js';
-import { dns1123Label, dns1123Subdomain } from './names.js';
+import { dns1123Label, dns1123Subdomain } from '../../kubernetes/names.js';
 import { anyOf, anything, fail, map, opaque, overload, string } from './overloads.js';
 import { Opaque, toJson, type HostContext, type HostFunction, type HostLibrary, type Value } from './values.js';
 

@@ -2,7 +2,14 @@
 import { quote } from './go/strconv.js';
 import { parseDate } from './go/time.js';
 import { requestUriError } from './go/url.js';
-import { asPrefix, dns1035Label, dns1123Label, dns1123Subdomain, labelValue, qualifiedName } from './names.js';
+import {
+  asPrefix,
+  dns1035Label,
+  dns1123Label,
+  dns1123Subdomain,
+  labelValue,
+  qualifiedName,
+} from '../../kubernetes/names.js';
 import { opaque, overload, string } from './overloads.js';
 import { Opaque, Optional, type HostLibrary } from './values.js';
 

@@ -2,7 +2,9 @@
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt, valueAt, type Json, type Path } from '../../documents/json.js';
-import { listAt } from '../../kubernetes/fields.js';
+import { listAt, objectAt } from '../../kubernetes/fields.js';
+import { labelValue, qualifiedName } from '../../kubernetes/names.js';
+import { splitResource } from './resource-rules.js';
 
 type Mistake = [path: Path, message: string];
 
@@ -11,8 +13,9 @@ export function inconsistencies(document: SourceDocument): Diagnostic[] {
   const mutating = stringAt(document.value, ['kind'])?.startsWith('Mutating') ?? false;
   const mistakes = [
     ...['matchConstraints', 'matchResources'].flatMap((field) => [...matchMistakes(spec, field, mutating)]),
-    ...duplicates(spec, 'matchConditions', 'name'),
-    ...duplicates(spec, 'auditAnnotations', 'key'),
+    ...nameMistakes(spec, 'matchConditions', 'name', qualifiedName),
+    // The key is published after the policy's name and a slash.
+    ...nameMistakes(spec, 'auditAnnotations', 'key', (key) => qualifiedName(`policy/${key}`)),
     ...(document.value.kind === 'ValidatingAdmissionPolicy' ? validationMistakes(spec) : []),
     ...bindingMistakes(spec),
   ];
@@ -33,6 +36,7 @@ function* matchMistakes(spec: Json, field: string, mutating: boolean): Iterable<
       const values = listAt(spec, [...rule, part]);
       if (values.includes('*') && values.length > 1) yield [[...rule, part], `\`*\` has to stand alone in ${part}`];
     }
+    yield* overlaps(spec, [...rule, 'resources']);
     if (mutating && rule[1] === 'resourceRules' && listAt(spec, [...rule, 'operations']).includes('DELETE')) {
       yield [[...rule, 'operations'], 'a DELETE has no object to mutate'];
     }
@@ -41,8 +45,32 @@ function* matchMistakes(spec: Json, field: string, mutating: boolean): Iterable<
   yield* selectorMistakes(spec, [field, 'objectSelector']);
 }
 
+/** A wildcard may not be followed by what it covers. */
+function* overlaps(spec: Json, resources: Path): Iterable<Mistake> {
+  const patterns = listAt(spec, resources).map(String);
+  for (const [index, pattern] of patterns.entries()) {
+    const [resource, subresource] = splitResource(pattern);
+    const wider = subresource
+      ? [`${resource}/*`, `*/${subresource}`]
+      : resource === '*' || index < patterns.length - 1
+        ? []
+        : ['*'];
+    const covering = patterns.find(
+      (other, place) => (other === '*/*' && place !== index) || (place < index && wider.includes(other)),
+    );
+    if (covering) yield [[...resources, index], `\`${covering}\` already covers \`${pattern}\``];
+  }
+}
+
 function* selectorMistakes(spec: Json, selector: Path): Iterable<Mistake> {
+  for (const [key, value] of Object.entries(objectAt(spec, [...selector, 'matchLabels']) ?? {})) {
+    yield* malformed([...selector, 'matchLabels', key], key, qualifiedName);
+    yield* malformed([...selector, 'matchLabels', key], String(value), labelValue);
+  }
   for (const path of itemPaths(spec, [...selector, 'matchExpressions'])) {
+    yield* malformed([...path, 'key'], stringAt(spec, [...path, 'key']) ?? '', qualifiedName);
+    for (const value of itemPaths(spec, [...path, 'values']))
+      yield* malformed(value, stringAt(spec, value) ?? '', labelValue);
     const operator = stringAt(spec, [...path, 'operator']);
     const needsValues = operator === 'In' || operator === 'NotIn';
     if (needsValues !== listAt(spec, [...path, 'values']).length > 0) {
@@ -51,13 +79,20 @@ function* selectorMistakes(spec: Json, selector: Path): Iterable<Mistake> {
   }
 }
 
-function* duplicates(spec: Json, list: string, field: string): Iterable<Mistake> {
-  const seen = new Set<string | undefined>();
-  for (const path of itemPaths(spec, [list])) {
-    const value = stringAt(spec, [...path, field]);
-    if (seen.has(value)) yield [[...path, field], `${list} has the ${field} \`${value}\` twice`];
-    seen.add(value);
+function* nameMistakes(spec: Json, list: string, field: string, rule: typeof qualifiedName): Iterable<Mistake> {
+  const seen = new Set<string>();
+  for (const path of itemPaths(spec, [list]).map((item) => [...item, field])) {
+    const name = stringAt(spec, path) ?? '';
+    if (seen.has(name)) yield [path, `${list} has the ${field} \`${name}\` twice`];
+    seen.add(name);
+    yield* malformed(path, name, rule);
   }
+}
+
+function malformed(path: Path, text: string, rule: typeof qualifiedName): Mistake[] {
+  return rule(text)
+    .slice(0, 1)
+    .map((complaint) => [path, `\`${text}\` is not valid here: ${complaint}`]);
 }
 
 function* validationMistakes(spec: Json): Iterable<Mistake> {

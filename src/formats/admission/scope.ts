@@ -1,6 +1,7 @@
 import type { Expr } from '../../cel/ast.js';
 import { kubernetesFunctions } from '../../cel/declarations/index.js';
 import { checkExpression, type Environment, type Problem } from '../../cel/expression.js';
+import { RESERVED } from '../../cel/parser.js';
 import { wording } from '../../cel/problems.js';
 import { DYN, objectType, sameType, type CelType } from '../../cel/types.js';
 import { freeNames } from '../../cel/walk.js';
@@ -55,16 +56,19 @@ export class Scope {
     for (const index of listAt(this.document.value, path).keys()) {
       const name = stringAt(this.document.value, [...path, index, 'name']) ?? '';
       const { expr, type } = this.check([...path, index, 'expression'], {});
-      const mistake = this.variableTypes.has(name)
-        ? 'is defined twice'
-        : !/^[_a-z]\w*$/i.test(name) && 'needs a name of letters, digits and underscores';
-      if (mistake) {
+      const complain = (severity: Diagnostic['severity'], fault: string): void => {
         const position = this.document.locate([...path, index, 'name']);
-        this.report({ severity: 'error', message: `the variable \`${name}\` ${mistake}`, position });
-        continue;
+        this.report({ severity, message: `the variable \`${name}\` ${fault}`, position });
+      };
+      if (!/^[_a-z]\w*$/i.test(name) || (RESERVED.test(name) && !this.dialect.lenient)) {
+        complain('error', 'needs a name of letters, digits and underscores that CEL does not reserve');
       }
+      const definition = { name: `variables.${name}`, value: expr };
+      if (!this.variableTypes.has(name)) this.definitions.push(definition);
+      else if (this.redefine(definition))
+        complain('warning', 'is defined twice, and the last definition holds everywhere');
+      else complain('error', 'is defined twice, the second time from what follows the first');
       this.variableTypes.set(name, this.dialect.lenient ? type : storedType(type));
-      this.definitions.push({ name: `variables.${name}`, value: expr });
     }
   }
 
@@ -82,6 +86,15 @@ export class Scope {
       else if ([...freeNames(value)].some((read) => changed.has(read))) changed.set(name, value);
     }
     return [...changed].reduceRight((body, [name, value]) => ({ kind: 'bind', name, value, body, offset: 0 }), expr);
+  }
+
+  /** Takes the first definition's place, unless that could make a cycle. */
+  private redefine(definition: Definition): boolean {
+    const place = this.definitions.findIndex(({ name }) => name === definition.name);
+    const read = freeNames(definition.value);
+    if (this.definitions.slice(place).some(({ name }) => read.has(name))) return false;
+    this.definitions[place] = definition;
+    return true;
   }
 
   private neededBy(names: ReadonlySet<string>): Definition[] {
