@@ -1,4 +1,4 @@
-import opa from '@open-policy-agent/opa-wasm';
+import * as opaWasm from '@open-policy-agent/opa-wasm';
 import { stringifyJson, type Json } from '../../documents/json.js';
 import {
   INITIAL_PAGES,
@@ -9,6 +9,9 @@ import {
 } from '../../formats/rego/module.js';
 import { callBuiltin } from './builtins/index.js';
 import { readTerm, writeTerm } from './terms.js';
+
+// The package's types name exports that it has only on its default.
+const { LoadedPolicy } = (opaWasm as unknown as { default: typeof opaWasm }).default;
 
 const PAGE = 64 * 1024;
 const MOST_MEBIBYTES = 256;
@@ -26,7 +29,7 @@ export class RegoInstance {
   readonly #module: RegoModule;
   readonly #memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MOST_PAGES });
   readonly #abi: RegoExports;
-  readonly #policy: InstanceType<typeof opa.LoadedPolicy>;
+  readonly #policy: opaWasm.LoadedPolicy;
   #now = new Date(0);
   #data: Json | undefined;
 
@@ -44,7 +47,7 @@ export class RegoInstance {
     const instance = new WebAssembly.Instance(module.compiled, { env });
     this.#module = module;
     this.#abi = instance.exports as unknown as RegoExports;
-    this.#policy = new opa.LoadedPolicy(instance as never, this.#memory, module.abiMinorVersion);
+    this.#policy = new LoadedPolicy(instance as never, this.#memory, module.abiMinorVersion);
   }
 
   /** Wasm memory never shrinks, so an instance that has grown is not worth keeping. */

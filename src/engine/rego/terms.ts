@@ -73,12 +73,17 @@ export function writeTerm(term: Term, quote: (text: string) => string): string {
   return String(term);
 }
 
-/** Reads what `opa_value_dump` writes: JSON without spaces, plus sets and keys that are not strings. */
+/** Reads what `opa_value_dump` writes: JSON, plus sets and keys that are not strings. */
 export function readTerm(text: string): Term {
   const scalar = /set\(\)|null|true|false|[-+.\deE]+/y;
   let offset = 0;
 
-  const take = (character: string): boolean => text[offset] === character && ++offset > 0;
+  /** Passes over a mark, and the space that may follow it. */
+  function take(mark: string): boolean {
+    if (text[offset] !== mark) return false;
+    offset += text[offset + 1] === ' ' ? 2 : 1;
+    return true;
+  }
 
   function readString(): string {
     const start = offset++;

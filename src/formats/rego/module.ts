@@ -16,7 +16,6 @@ export const HOST_BUILTINS = [
   'hex.decode',
   'hex.encode',
   'indexof_n',
-  'internal.template_string',
   'json.patch',
   'net.cidr_is_valid',
   'numbers.range_step',

@@ -1,8 +1,10 @@
 import { createHash, createHmac } from 'node:crypto';
-import { parseDocument, stringify } from 'yaml';
-import type { Json } from '../../../documents/json.js';
+import { compose } from '../../../documents/compose.js';
+import { toYaml } from '../../../documents/print.js';
+import { Source, Unreadable } from '../../../documents/source.js';
+import { splitSections } from '../../../documents/split.js';
 import { jsonOfTerm, termOfJson, type Term } from '../terms.js';
-import { BadOperand, parsing, stringOf, type Builtin } from './builtin.js';
+import { BadOperand, stringOf, type Builtin } from './builtin.js';
 
 const digest =
   (algorithm: string): Builtin =>
@@ -19,18 +21,16 @@ const percentEncoded = (character: string): string => `%${character.charCodeAt(0
 /** Throws for bytes that are not UTF-8, which a JavaScript string cannot hold. */
 const textOf = (bytes: Buffer): string => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
 
-/** The first document, or undefined if it is not YAML. */
+/** The first document, or undefined if it is not YAML. OPA reads YAML with the library that kubectl uses. */
 function readYaml(text: string): Term | undefined {
-  const document = parseDocument(text, {
-    version: '1.1',
-    intAsBigInt: true,
-    uniqueKeys: false,
-    logLevel: 'silent',
-    // Go's reader leaves dates and 1:30 as strings.
-    customTags: (tags) =>
-      tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME')),
-  });
-  return document.errors.length > 0 ? undefined : termOfJson(parsing(() => document.toJS() as Json));
+  const [section] = splitSections(text);
+  if (section?.error) return undefined;
+  try {
+    return termOfJson((section && compose(new Source('', text), section, { added: 0 })?.root.value) ?? null);
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
 }
 
 export const encodingBuiltins = {
@@ -58,6 +58,5 @@ export const encodingBuiltins = {
   'crypto.hmac.equal': ([left, right]) => stringOf(left) === stringOf(right),
   'yaml.is_valid': ([text]) => typeof text === 'string' && readYaml(text) !== undefined,
   'yaml.unmarshal': ([text]) => readYaml(stringOf(text)),
-  'yaml.marshal': ([value = null]) =>
-    stringify(jsonOfTerm(value), { version: '1.1', indentSeq: false, sortMapEntries: true }),
+  'yaml.marshal': ([value = null]) => toYaml(jsonOfTerm(value)),
 } satisfies Record<string, Builtin>;

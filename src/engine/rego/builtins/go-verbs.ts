@@ -40,9 +40,9 @@ function pad(text: string, { flags, width }: Directive, filler = flags.includes(
   return flags.includes('-') ? text + ' '.repeat(missing) : filler.repeat(missing) + text;
 }
 
-function signOf(negative: boolean, { flags, verb }: Directive): string {
+function signOf(negative: boolean, { flags }: Directive): string {
   if (negative) return '-';
-  if (flags.includes('+') && verb !== 'v') return '+';
+  if (flags.includes('+')) return '+';
   return flags.includes(' ') ? ' ' : '';
 }
 
@@ -122,7 +122,7 @@ function floatDigits(magnitude: number, { verb, precision }: Directive): string 
   const count = precision === 0 ? 1 : precision;
   const { digits, exponent } = significant(magnitude, count);
   const trimmed = digits.replace(/(?<=.)0+$/, '');
-  const limit = count ?? (verb === 'v' ? 21 : 6);
+  const limit = count ?? 6;
   return exponent < -4 || exponent >= limit ? scientific(trimmed, exponent) : withPoint(trimmed, exponent);
 }
 

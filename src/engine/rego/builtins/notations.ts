@@ -40,7 +40,8 @@ function decimalOf(numerator: bigint, denominator: bigint): NumberTerm {
 }
 
 /** OPA is more lenient than the semver package, which refuses leading zeros. */
-const VERSION = /^v?(\d+)\.(\d+)\.(\d+)(?:-([\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*))?(?:\+[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?$/;
+const VERSION =
+  /^v?(\d+)\.(\d+)\.(\d+)(?:-([\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?)?(?:\+(?:[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?)?$/;
 
 function compareIdentifiers(left: string[], right: string[]): number {
   for (const [index, ours] of left.entries()) {

@@ -6,12 +6,9 @@ const DIRECTIVE = /%([#0+\- ]*)(\[[^\]]*\])?(\*|\d+)?(?:(\.)(?=.)(\[[^\]]*\])?(\
 /** Go's own bound on a width or a precision. */
 const WIDEST = 1e6;
 
-/** A value as OPA prints it. */
-export const regoText = (term: Term): string =>
-  typeof term === 'string' ? term : writeTerm(term, (text) => goQuote(text));
-
 function operandOf(term: Term): Operand {
-  if (!(term instanceof NumberTerm)) return regoText(term);
+  if (typeof term === 'string') return term;
+  if (!(term instanceof NumberTerm)) return writeTerm(term, (text) => goQuote(text));
   return term.integer ?? (Number.isFinite(Number(term.text)) ? Number(term.text) : term.text);
 }
 
@@ -22,7 +19,8 @@ export function sprintf(format: string, terms: Term[]): string {
 
   function expand(_: string, flags: string, ...parts: (string | undefined)[]): string {
     const [widthIndex, width, point, precisionIndex, precision, verbIndex, verb = ''] = parts;
-    const directive: Directive = { verb, flags };
+    // With %v, a plus asks for the names of a struct's fields.
+    const directive: Directive = { verb, flags: verb === 'v' ? flags.replaceAll('+', '') : flags };
     let complaints = '';
     let badIndex = widthIndex !== undefined && (width === undefined ? point !== undefined : width !== '*');
 

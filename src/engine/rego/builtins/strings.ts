@@ -1,6 +1,6 @@
-import { NumberTerm, SetTerm, type Term } from '../terms.js';
+import { NumberTerm, type Term } from '../terms.js';
 import { itemsOf, stringOf, type Builtin } from './builtin.js';
-import { regoText, sprintf } from './sprintf.js';
+import { sprintf } from './sprintf.js';
 
 const stringsOf = (term: Term | undefined): string[] =>
   typeof term === 'string' ? [term] : itemsOf(term).map(stringOf);
@@ -12,16 +12,8 @@ const anyMatch =
     return stringsOf(search).some((text) => affixes.some((affix) => text[method](affix)));
   };
 
-/** The compiler wraps each expression of a template string in a set, which is empty when it is undefined. */
-function interpolate(part: Term): string {
-  if (!(part instanceof SetTerm)) return regoText(part);
-  if (part.items.length > 1) throw new Error('an expression in a template string has more than one value');
-  return part.items.length === 0 ? '<undefined>' : regoText(part.items[0] as Term);
-}
-
 export const stringBuiltins = {
   sprintf: ([format, values]) => (Array.isArray(values) ? sprintf(stringOf(format), values) : undefined),
-  'internal.template_string': ([parts]) => itemsOf(parts).map(interpolate).join(''),
   'strings.any_prefix_match': anyMatch('startsWith'),
   'strings.any_suffix_match': anyMatch('endsWith'),
   'strings.count': ([search, part]) => {
