@@ -13,12 +13,12 @@ const PODS = '@tollgatePods';
 const SITES = `
   cel.bind(sites, table[?@tollgateKind].orValue([]),
     sites.all(site, size(site.repeated) == 0) ? sites
-    : sites.map(site, @paths(@tollgateObject, site.repeated).map(place, site.merge({
+    : @select(sites.map(site, @paths(@tollgateObject, site.repeated).map(place, site.merge({
         'spec': site.spec.transformList(i, step, step == null ? place[i] : step),
         'metadata': site.metadata.transformList(i, step, step == null ? place[i] : step),
         'serviceAccount': site.serviceAccount.map(path, path.transformList(i, step, step == null ? place[i] : step)),
         'whenever': site.whenever.map(path, path.transformList(i, step, step == null ? place[i] : step))
-      }))).flatten()
+      }))), [null, null])
   ).filter(site, (!has(site.versions) || @request.kind.version in site.versions) && isThere)`;
 
 const POD = `
