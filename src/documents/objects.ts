@@ -15,7 +15,8 @@ const isTyped = (value: JsonObject): boolean => isName(value.apiVersion) && isNa
 export function looksLikeObject(value: Json): boolean {
   if (Array.isArray(value)) return value.some((item) => isObject(item) && isTyped(item));
   if (!isObject(value)) return false;
-  if (isName(value.apiVersion) && value.apiVersion.startsWith('kustomize.config.k8s.io/')) return false;
+  // With `items`, kubectl would read it as a List.
+  if (isName(value.apiVersion) && value.apiVersion.startsWith('kustomize.config.k8s.io/')) return 'items' in value;
   const types = Number('apiVersion' in value) + Number('kind' in value);
   return types === 2 || (types === 1 && ['metadata', 'spec', 'items'].some((key) => key in value));
 }

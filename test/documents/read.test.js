@@ -87,6 +87,11 @@ test('a broken file is an error, and the rest are still read', (t) => {
   });
 });
 
+test('a List cannot pass for a kustomization', (t) => {
+  const list = { apiVersion: 'kustomize.config.k8s.io/v1', kind: 'List', items: [{ apiVersion: 'v1', kind: 'Pod' }] };
+  t.deepEqual(read(folderWith(t, { 'a.json': list })).files, ['a.json']);
+});
+
 test('links are followed, but not round a loop', (t) => {
   const path = folderWith(t, { 'in/a.yaml': HEAD, 'out/b.yaml': HEAD });
   symlinkSync('.', path('in/loop'));
