@@ -10,6 +10,7 @@ export { MalformedReviewError } from './engine/decision.js';
 export type { Engine } from './engine/engine.js';
 export type { AdmissionReviewResponse } from './kubernetes/admission.js';
 export { Requirements } from './kubernetes/requirements.js';
+export { admissionRouter } from './webhook/router.js';
 
 export interface LoadOptions {
   /** Policy files, folders of them, and modules from `policy build`. */

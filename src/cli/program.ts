@@ -11,6 +11,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['mutate', "Print manifests with the policies' changes", () => import('./commands/mutate.js')],
   ['diff', 'Show what a change of policy would deny, admit or mutate', () => import('./commands/diff.js')],
   ['build', 'Compile policies to a Wasm module', () => import('./commands/build.js')],
+  ['serve', 'Answer admission requests from a cluster', () => import('./commands/serve.js')],
   ['list', 'List the built-in policies', () => import('./commands/list.js')],
   [
     'schema',

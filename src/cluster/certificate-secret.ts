@@ -9,7 +9,7 @@ import { certificatesIn } from './webhook-entry.js';
 export interface KeyPair {
   cert: string;
   key: string;
-  /** What a client should trust while this pair is the newest. */
+  /** What a client should trust while this pair is the newest. Its own certificate comes first. */
   trusted: string[];
 }
 
@@ -36,7 +36,7 @@ export class CertificateSecret {
     if (secret && this.#parsed?.secret !== secret) this.#parsed = { secret, found: pairIn(secret) };
     const found = secret ? this.#parsed?.found : undefined;
     const [from, to] = [Date.parse(found?.leaf.validFrom ?? ''), Date.parse(found?.leaf.validTo ?? '')];
-    const isValid = from <= now && now < to;
+    const isValid = now < to;
     const isOurs = isIP(this.#host) ? found?.leaf.checkIP(this.#host) : found?.leaf.checkHost(this.#host);
     const isDue = !isValid || !isOurs || now > to - (to - from) / 3;
     if (isDue && this.#object.isWritable(secret)) {
@@ -64,7 +64,7 @@ function pairIn(secret: JsonObject): { pair: KeyPair; leaf: X509Certificate } | 
   try {
     const leaf = new X509Certificate(cert);
     if (!leaf.checkPrivateKey(createPrivateKey(key))) return undefined;
-    return { leaf, pair: { cert, key, trusted: certificatesIn(leaf.toString() + text('ca.crt')) } };
+    return { leaf, pair: { cert, key, trusted: [...new Set(certificatesIn(leaf.toString() + text('ca.crt')))] } };
   } catch {
     // Whatever is wrong with it, a new pair is the cure.
     return undefined;

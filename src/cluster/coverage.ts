@@ -38,7 +38,7 @@ export function coverageOf(reaches: readonly Reach[], served: readonly ServedTyp
       routes: targetsOf(reach, served)
         // The API server would refuse the whole configuration for one empty name.
         .filter(({ version, resource }) => version && resource)
-        .flatMap((target) => (reach.operations ?? OPERATIONS).map((operation) => ({ ...target, operation }))),
+        .flatMap((target) => (reach.operations ?? OPERATIONS).map((operation) => routeOf(target, operation, reach))),
       namespaces: reach.namespaces?.every((name) => NAMESPACE_NAME.test(name)) ? reach.namespaces : undefined,
     })),
   );
@@ -83,6 +83,12 @@ export function rulesOf({ routes }: Coverage): WebhookRule[] {
   return [...rules.values()];
 }
 
+/** A CONNECT, such as an exec, always goes to a subresource. */
+function routeOf(target: Target, operation: string, { resources }: Reach): Route {
+  const isAnyConnect = operation === 'CONNECT' && target.resource === '*' && !resources;
+  return { ...target, operation, ...(isAnyConnect && { resource: '*/*' }) };
+}
+
 function keyOf({ group, version, resource, operation }: Route): string {
   return JSON.stringify([group, version, resource, operation]);
 }
@@ -97,7 +103,7 @@ function expand({ apiGroups, apiVersions, resources }: Omit<WebhookRule, 'operat
 function targetsOf({ kinds, resources }: Reach, served: readonly ServedType[]): Target[] {
   const named = resources?.flatMap(expand);
   const byKind = (kinds ?? [{ group: '*', kind: '*' }]).flatMap(({ group, kind }) =>
-    kind === '*' ? everythingIn(group, served) : carriersOf(group, kind, served),
+    kind === '*' ? everythingIn(group) : carriersOf(group, kind, served),
   );
   const ofKinds = (withStatus: boolean): Target[] =>
     byKind.filter(({ resource }) => withStatus || !resource.endsWith('/status'));
@@ -114,26 +120,29 @@ function admits(pattern: Target, { group, resource }: Target): boolean {
   return [group, '*'].includes(pattern.group) && [subresource, '*'].includes(wanted);
 }
 
-/** `*` stands for no subresource, so those are added by name. */
-function everythingIn(group: string, served: readonly ServedType[]): Target[] {
-  const subresources = served
-    .filter((type) => group === '*' || type.group === group)
-    .flatMap((type) => type.subresources.map(({ name }) => `*/${name}`));
-  const foreign = group === '*' ? [] : carriersOf(group, '*', served).filter((target) => target.group !== group);
-  return [...['*', ...subresources].map((resource) => ({ group, version: '*', resource })), ...foreign];
+/** `*` takes in no subresource, and two of them change a pod's spec. */
+function everythingIn(group: string): Target[] {
+  const podEdits = ['', '*'].includes(group) ? ['pods/ephemeralcontainers', 'pods/resize'] : [];
+  return [
+    { group, version: '*', resource: '*' },
+    ...podEdits.map((resource) => ({ group: '', version: '*', resource })),
+  ];
 }
 
-/** A Pod also arrives through `pods/ephemeralcontainers`, and a Binding through `bindings` and `pods/binding`. */
+/**
+ * A Pod also arrives through `pods/ephemeralcontainers`, and a Binding through `bindings` and `pods/binding`.
+ * Discovery lists `pods/log` as a Pod too, but that is only ever read.
+ */
 function carriersOf(group: string, kind: string, served: readonly ServedType[]): Target[] {
   const isWanted = (found: { group: string; kind: string }): boolean =>
-    [found.group, '*'].includes(group) && [found.kind, '*'].includes(kind);
+    [found.group, '*'].includes(group) && found.kind === kind;
   const carriers = served.flatMap((type) =>
     [
       ...(isWanted(type) ? [type.resource] : []),
-      ...type.subresources.filter(isWanted).map(({ name }) => `${type.resource}/${name}`),
+      ...type.subresources.filter((sub) => isWanted(sub) && sub.name !== 'log').map(({ name }) => `${type.resource}/${name}`),
     ].map((resource) => ({ group: type.group, version: '*', resource })),
   );
-  if (carriers.length > 0 || kind === '*') return carriers;
+  if (carriers.length > 0) return carriers;
   // The usual plural guards a kind from the moment that its CRD is installed. Discovery then corrects it.
   return [{ group, version: '*', resource: resourceOf(group ? `${group}/v1` : 'v1', kind).resource }];
 }

@@ -12,7 +12,7 @@ export interface KeptObjectOptions {
   /** The name of the installation's ClusterRole, which owns what we create if there is one. */
   owner: string;
   signal: AbortSignal;
-  onChange(): void;
+  onChange?(): void;
 }
 
 /** An uninstall deletes the object and then our rights. This is time enough for the second to follow the first. */

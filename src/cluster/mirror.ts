@@ -10,7 +10,7 @@ export interface MirrorOptions {
   /** Only the object of this name, which RBAC can grant by name. */
   name?: string;
   signal: AbortSignal;
-  onChange(): void;
+  onChange?(): void;
 }
 
 const WATCH_SECONDS = 60;
@@ -61,13 +61,13 @@ export class Mirror {
         const { objects, resourceVersion } = await this.read();
         const changed = !this.objects || this.failure || objects.size > 0 || this.objects.size > 0;
         [this.objects, this.failure] = [objects, undefined];
-        if (changed) this.#options.onChange();
+        if (changed) this.#options.onChange?.();
         if (resourceVersion !== undefined) await this.#follow(objects, resourceVersion);
       } catch (error) {
         // 410: the watch is too far behind, and listing again is the cure.
         if (!signal.aborted && !hasCode(error, 410)) {
           this.failure = error as Error;
-          this.#options.onChange();
+          this.#options.onChange?.();
         }
       }
       if (performance.now() - start > WATCH_SECONDS * 1000) delay = RETRY_MS.first;
@@ -91,7 +91,7 @@ export class Mirror {
         if (type === 'BOOKMARK') return;
         if (type === 'DELETED') objects.delete(nameOf(object));
         else objects.set(nameOf(object), object);
-        this.#options.onChange();
+        this.#options.onChange?.();
       });
     }
   }
