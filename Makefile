@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 POLICY := node dist/bin/policy.cjs
 
-.PHONY: build lint format test e2e tables clean
+.PHONY: build lint format test e2e conformance tables clean
 
 build: node_modules/.package-lock.json
 	@node scripts/build.js
@@ -24,6 +24,10 @@ test: build lint
 e2e: build
 	@node test/e2e/support/programs.js
 	$(BIN)/ava --config ava.e2e.config.js
+
+# Give the paths of any of the checkouts, as in `make conformance GATEKEEPER_LIBRARY=../gatekeeper-library`.
+conformance: build
+	@node scripts/conformance/run.js GATEKEEPER_LIBRARY="$(GATEKEEPER_LIBRARY)"
 
 tables: build
 	node scripts/generate-kubernetes-tables.js

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { compile } from '../compiler/compile.js';
 import { InputError, throwIfErrors, type Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
-import { readDocuments } from '../documents/read.js';
 import type { LoweringContext } from '../formats/format.js';
 import { lowerPolicies } from '../formats/load.js';
+import { readPolicyDocuments } from '../formats/rego/files.js';
 import { loadDelegate } from './delegate.js';
 import { messageOf } from './inquiry.js';
 import { PolicyModule } from './policy-module.js';
@@ -31,7 +31,7 @@ export async function compilePolicies(
 ): Promise<CompiledPolicies> {
   const modules = sources.filter(isBuilt).map(readBuiltModule);
   const paths = sources.filter((source): source is string => typeof source === 'string' && !isBuilt(source));
-  const read = readDocuments(paths);
+  const read = readPolicyDocuments(paths);
   const documents = [...read.documents, ...sources.filter((source) => typeof source !== 'string')];
 
   const { ruleSet, objects, diagnostics } = await lowerPolicies(documents, { mode });

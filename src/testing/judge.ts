@@ -61,7 +61,11 @@ export class Judge {
   }
 
   /** Judges the request exactly as it is given. */
-  async decide(phase: Phase, request: AdmissionRequest, circumstances: Circumstances = {}): Promise<Step> {
+  async decide(
+    phase: Phase,
+    request: AdmissionRequest,
+    circumstances: { facts?: FactSource; now?: Date } = {},
+  ): Promise<Step> {
     const secrets = [request.object, request.oldObject].filter(isSecret);
     const facts = notingSecrets(circumstances.facts ?? this.noFacts, secrets);
     const options = { facts, now: circumstances.now, trace: this.settings.trace };

@@ -3,7 +3,7 @@ import { InputError } from '../../documents/diagnostic.js';
 import { parseJson, valueAt, type Json } from '../../documents/json.js';
 import { missingBuiltins, readModule, refusalOfBuiltin } from '../../formats/rego/module.js';
 import type { Query, RegoSettings } from '../../formats/rego/settings.js';
-import type { Delegate } from '../delegate.js';
+import { NoAuthorError, type Delegate } from '../delegate.js';
 import { dataOf, inputOf } from './documents.js';
 import { RegoInstance } from './instance.js';
 import { messagesOf, waives } from './results.js';
@@ -36,7 +36,7 @@ export function loadDelegate(bytes: Uint8Array): Delegate {
   return {
     async judge(call) {
       const settings = call.settings as RegoSettings;
-      if (call.authorless && settings.needsAuthor) throw new Error('the Rego reads who made the request');
+      if (call.authorless && settings.needsAuthor) throw new NoAuthorError('the Rego reads who made the request');
       const review = parseJson(decoder.decode(call.review));
       const ask: typeof call.ask = (question) => call.ask(question);
       const [input, data] = await Promise.all([inputOf(settings, review, ask), dataOf(settings, review, ask)]);

@@ -1,25 +1,22 @@
-import * as opaWasm from '@open-policy-agent/opa-wasm';
 import { stringifyJson, type Json } from '../../documents/json.js';
 import {
-  INITIAL_PAGES,
+  MOST_PAGES,
   textAt,
   type HostBuiltinName,
   type RegoExports,
   type RegoModule,
 } from '../../formats/rego/module.js';
+import { LoadedPolicy } from '../opa-wasm.js';
 import { callBuiltin } from './builtins/index.js';
 import { readTerm, writeTerm } from './terms.js';
 
-// The package's types name exports that it has only on its default.
-const { LoadedPolicy } = (opaWasm as unknown as { default: typeof opaWasm }).default;
-
 const PAGE = 64 * 1024;
-const MOST_MEBIBYTES = 256;
-const MOST_PAGES = (MOST_MEBIBYTES * 1024 * 1024) / PAGE;
+const MEBIBYTE = 1024 * 1024;
+const KEPT_GROWTH = 8 * MEBIBYTE;
 
 const encoder = new TextEncoder();
 const bufferOf = (json: Json): ArrayBuffer => encoder.encode(stringifyJson(json)).buffer;
-const outOfMemory = (): Error => new Error(`Rego needed more than ${MOST_MEBIBYTES} MiB of memory`);
+const outOfMemory = (): Error => new Error(`Rego needed more than ${(MOST_PAGES * PAGE) / MEBIBYTE} MiB of memory`);
 
 /**
  * One instance of a Rego module, evaluated by opa-wasm. Its imports are bound here, because the package's own pass
@@ -27,13 +24,14 @@ const outOfMemory = (): Error => new Error(`Rego needed more than ${MOST_MEBIBYT
  */
 export class RegoInstance {
   readonly #module: RegoModule;
-  readonly #memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MOST_PAGES });
+  readonly #memory: WebAssembly.Memory;
   readonly #abi: RegoExports;
-  readonly #policy: opaWasm.LoadedPolicy;
+  readonly #policy: LoadedPolicy;
   #now = new Date(0);
   #data: Json | undefined;
 
   constructor(module: RegoModule) {
+    this.#memory = new WebAssembly.Memory({ initial: module.pages, maximum: MOST_PAGES });
     const builtin = (id: number, _context: number, ...operands: number[]): number => this.#callBuiltin(id, operands);
     const env = {
       memory: this.#memory,
@@ -52,7 +50,7 @@ export class RegoInstance {
 
   /** Wasm memory never shrinks, so an instance that has grown is not worth keeping. */
   get swollen(): boolean {
-    return this.#memory.buffer.byteLength > INITIAL_PAGES * PAGE;
+    return this.#memory.buffer.byteLength > this.#module.pages * PAGE + KEPT_GROWTH;
   }
 
   /** The entrypoint's value, if it has one. After a throw the instance is in no state to be used again. */

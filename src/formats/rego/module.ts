@@ -63,6 +63,8 @@ export interface RegoExports {
 export interface RegoModule {
   compiled: WebAssembly.Module;
   abiMinorVersion: number;
+  /** Enough memory to start with. */
+  pages: number;
   /** The names of the built-ins that it leaves to the host, by the number with which it calls them. */
   builtins: Map<number, string>;
   entrypoints: string[];
@@ -70,8 +72,8 @@ export interface RegoModule {
 
 /** The first version of the ABI with `opa_eval`, from OPA 0.31. */
 const OLDEST_MINOR_VERSION = 2;
-/** 16 MiB, for the module's constants. Pages that are never touched cost nothing. */
-export const INITIAL_PAGES = 256;
+/** 256 MiB, in Wasm's pages. */
+export const MOST_PAGES = 4096;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -81,15 +83,29 @@ export function textAt(memory: WebAssembly.Memory, address: number): string {
   return utf8.decode(bytes.subarray(0, bytes.indexOf(0)));
 }
 
+/** JavaScript cannot ask how much memory a module's constants need, only try. */
+function start(
+  compiled: WebAssembly.Module,
+  pages = 4,
+): { abi: RegoExports; memory: WebAssembly.Memory; pages: number } {
+  const unreachable = (): never => {
+    throw new Error('it calls the host while it starts');
+  };
+  const env = Object.fromEntries(WebAssembly.Module.imports(compiled).map(({ name }) => [name, unreachable]));
+  const memory = new WebAssembly.Memory({ initial: pages });
+  try {
+    const { exports } = new WebAssembly.Instance(compiled, { env: { ...env, memory } });
+    return { abi: exports as unknown as RegoExports, memory, pages };
+  } catch (error) {
+    if (error instanceof WebAssembly.LinkError && pages < MOST_PAGES) return start(compiled, pages * 4);
+    throw error;
+  }
+}
+
 export function readModule(bytes: Uint8Array): RegoModule {
   try {
     const compiled = new WebAssembly.Module(bytes as BufferSource);
-    const memory = new WebAssembly.Memory({ initial: INITIAL_PAGES });
-    const unreachable = (): never => {
-      throw new Error('it calls the host while it starts');
-    };
-    const env = Object.fromEntries(WebAssembly.Module.imports(compiled).map(({ name }) => [name, unreachable]));
-    const abi = new WebAssembly.Instance(compiled, { env: { ...env, memory } }).exports as unknown as RegoExports;
+    const { abi, memory, pages } = start(compiled);
     const abiMinorVersion = Number(abi.opa_wasm_abi_minor_version?.value ?? 0);
     if (abi.opa_wasm_abi_version?.value !== 1 || abiMinorVersion < OLDEST_MINOR_VERSION) {
       throw new Error(`it does not speak version 1.${OLDEST_MINOR_VERSION} or later of OPA's ABI`);
@@ -99,6 +115,7 @@ export function readModule(bytes: Uint8Array): RegoModule {
     return {
       compiled,
       abiMinorVersion,
+      pages,
       builtins: new Map(table(abi.builtins()).map(([name, id]) => [id, name])),
       entrypoints: table(abi.entrypoints()).map(([name]) => name),
     };

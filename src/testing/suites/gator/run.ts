@@ -56,8 +56,7 @@ class SuiteRunner {
     try {
       const { violations } = (await judge.decide('validate', requestOf(object), { facts: factsOf(inventory) }))
         .decision;
-      // A constraint with several actions reports each violation once for each.
-      return violations.filter(({ action }) => action === violations[0]?.action);
+      return violations;
     } catch (error) {
       if (!(error instanceof MalformedReviewError)) throw error;
       throw new InputError([{ severity: 'error', message: error.message, position: object.locate([]) }]);

@@ -36,7 +36,8 @@ export function requestOf(document: SourceDocument): AdmissionRequest {
     operation: 'CREATE',
     userInfo: {},
     object: null,
-    oldObject: null,
+    // Suites often leave it out of an UPDATE, which the engine would take for a malformed request.
+    oldObject: written.operation === 'UPDATE' ? {} : null,
     ...(!isReview && { name, namespace }),
     ...written,
   };
