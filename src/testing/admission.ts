@@ -1,6 +1,7 @@
 // What an API server with Tollgate's webhooks would do with one request. Every offline command goes through here.
 import { jsonEquals, stringAt, valueAt, type JsonObject, type Path } from '../documents/json.js';
 import type { Violation } from '../engine/decision.js';
+import type { FileFacts } from '../engine/file-facts.js';
 import type { AdmissionRequest, Operation, UserInfo } from '../kubernetes/admission.js';
 import { madeBy } from '../kubernetes/controllers.js';
 import { withServerDefaults } from '../kubernetes/defaults.js';
@@ -48,7 +49,11 @@ export function userNamed(username = UNNAMED_USER, groups: readonly string[] = [
   return userOf(username, groups);
 }
 
-export async function admit(judge: Judge, submission: Submission, circumstances: Circumstances): Promise<Admission> {
+export async function admit(
+  judge: Judge,
+  submission: Submission,
+  circumstances: Circumstances<FileFacts>,
+): Promise<Admission> {
   const { request, steps, mutated, stored } = await passWebhooks(judge, submission, circumstances);
   const violations: Finding[] = steps.flatMap(({ decision }) => decision.violations);
 
@@ -79,7 +84,7 @@ export async function admit(judge: Judge, submission: Submission, circumstances:
   };
 }
 
-async function passWebhooks(judge: Judge, submission: Submission, circumstances: Circumstances) {
+async function passWebhooks(judge: Judge, submission: Submission, circumstances: Circumstances<FileFacts>) {
   const { facts, now } = circumstances;
   const bare = admissionRequest({ ...submission, customTypes: facts?.customTypes });
   const server = { operation: bare.operation, cluster: facts?.clusterObjects, now };

@@ -19,8 +19,8 @@ export interface JudgeSettings {
 }
 
 /** What the world is like when a request is made. */
-export interface Circumstances {
-  facts?: FileFacts;
+export interface Circumstances<Facts extends FactSource = FactSource> {
+  facts?: Facts;
   now?: Date;
 }
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, printable } from '../../documents/diagnostic.js';
+import { toYaml } from '../../documents/print.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import type { Io } from '../io.js';
 
@@ -16,7 +17,7 @@ export function define(command: Command): void {
 }
 
 export function run([folder = join('policies', DEFAULT_NAME)]: string[], _: object, io: Io): ExitCode {
-  const name = JSON.stringify(nameFrom(folder));
+  const name = toYaml(nameFrom(folder)).trim();
   const files = { [join(folder, 'policy.yaml')]: policyText(name), [join(folder, 'test.yaml')]: suiteText(name) };
   const taken = Object.keys(files).find((file) => existsSync(file));
   if (taken) throw new InputError(`${taken} exists already: name another folder, as in \`policy init policies/NAME\``);

@@ -1,0 +1,39 @@
+// What only a real process shows.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import test from 'ava';
+import { folderWith, POLICY_BIN, spawnPolicy } from '../support/cli.js';
+import { pod, podSpec, stream, trustedImages } from '../support/manifests.js';
+
+/** Far more output than a pipe holds. */
+const many = stream(Array.from({ length: 200 }, () => pod(podSpec('x'.repeat(5000)))));
+
+test('standard input is read, and all output arrives before the exit', (t) => {
+  const at = folderWith(t, { 'policy.json': trustedImages() });
+  const { code, stdout } = spawnPolicy(['test', '-p', at('policy.json'), '-o', 'json', '-'], { input: many });
+  const { results } = JSON.parse(stdout);
+  t.deepEqual([code, results.length, results[0].file], [1, 200, '<stdin>']);
+});
+
+test('a reader that leaves early changes neither the exit code nor stderr', async (t) => {
+  const at = folderWith(t, { 'policy.json': trustedImages(), 'pods.json': many });
+  const child = spawn(process.execPath, [POLICY_BIN, 'test', '-p', at('policy.json'), at('pods.json')], { env: {} });
+  child.stdout.once('data', () => child.stdout.destroy());
+  const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+  t.deepEqual([code, stderr.join('')], [1, '']);
+});
+
+(existsSync('/dev/full') ? test : test.skip)('output that cannot be written is exit 2', (t) => {
+  const full = openSync('/dev/full', 'w');
+  t.teardown(() => closeSync(full));
+  const { code, stderr } = spawnPolicy(['--version'], { stdio: ['ignore', full, 'pipe'] });
+  t.is(code, 2);
+  t.regex(stderr, /^error: .*no space left[^\n]*\n$/);
+});
+
+test('reports for CI name files from the working folder', (t) => {
+  const at = folderWith(t, { 'policy.json': trustedImages(), 'my app/pod.json': pod(podSpec('redis')) });
+  const { stdout } = spawnPolicy(['test', '-p', 'policy.json', '-o', 'sarif', at('my app')], { cwd: at() });
+  t.is(JSON.parse(stdout).runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri, 'my%20app/pod.json');
+});
