@@ -26,3 +26,4 @@ export {
   startsWith,
 } from './functions/string-search';
 export * from './functions/strings';
+export { matchesAutomaton } from './functions/regex';

@@ -3,6 +3,7 @@ import { Code } from './code.js';
 import { Constants } from './constants.js';
 import { PARSE_DOUBLE } from './layout.js';
 import type { Addition } from './link.js';
+import { compileRegex } from './regex.js';
 import { RUNTIME_FUNCTIONS } from './runtime-functions.js';
 import { loadRuntime } from './runtime.js';
 
@@ -16,6 +17,7 @@ export class Assembly {
   readonly requiredHostFunctions = new Set<string>();
 
   private readonly dispatchers = new Map<string, number>();
+  private readonly automata = new Map<string, number | undefined>();
   private readonly pending: { place: number; write: (code: Code) => void }[] = [];
 
   /** Gives an expression its place in the table. Writing it later keeps a long chain of definitions off the stack. */
@@ -30,6 +32,11 @@ export class Assembly {
       next.write(code);
       this.table[next.place] = this.addFunction(code);
     }
+  }
+
+  automaton(pattern: string): number | undefined {
+    if (!this.automata.has(pattern)) this.automata.set(pattern, compileRegex(this.constants, pattern));
+    return this.automata.get(pattern);
   }
 
   /** The index of a function that tries the runtime's overloads of a CEL function, and then the host's. */

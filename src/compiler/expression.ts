@@ -113,6 +113,8 @@ export class ExpressionWriter {
     if (first && second && !third) {
       if (name === '_&&_') return this.writeLogical(first, second, FALSE, 'and');
       if (name === '_||_') return this.writeLogical(first, second, TRUE, 'or');
+      const automaton = name === 'matches' ? this.automatonOf(second) : undefined;
+      if (automaton !== undefined) return this.writeMatch(first, second, automaton);
       const test = FALLBACKS.get(name);
       if (test) {
         this.write(first).callRuntime(test);
@@ -123,6 +125,24 @@ export class ExpressionWriter {
     for (const argument of args)
       this.write(name === '@text' ? call('@try', argument, constant(UNKNOWN_TEXT)) : argument);
     return this.code.emit(Op.call, this.scope.assembly.dispatcher(name, args.length));
+  }
+
+  private automatonOf(pattern: Expr): number | undefined {
+    const literal = pattern.kind === 'literal' && pattern.literal.type === 'string' ? pattern.literal : undefined;
+    const source = pattern.kind === 'constant' ? pattern.value : literal?.value;
+    return typeof source === 'string' ? this.scope.assembly.automaton(source) : undefined;
+  }
+
+  private writeMatch(text: Expr, pattern: Expr, automaton: number): Code {
+    const { code } = this;
+    return this.write(text).withLocals((take) => {
+      const value = take();
+      code.tee(value).constant(automaton).callRuntime('matchesAutomaton');
+      code.orElse(() => {
+        code.get(value);
+        this.write(pattern).emit(Op.call, this.scope.assembly.dispatcher('matches', 2));
+      });
+    });
   }
 
   private writeLogical(left: Expr, right: Expr, decisive: number, combine: string): Code {

@@ -225,3 +225,27 @@ export enum Lifetime {
 
 /** A definition's slot starts with its expression and its `Lifetime`. The rest is the runtime's. */
 export const SLOT_SIZE = 32;
+
+/**
+ * A regular expression is the number of its instructions and the first one's position, then four words for each: one
+ * of these, the next instruction's position, and two operands.
+ */
+export enum RegexOp {
+  Fail,
+  Match,
+  /** Also go on at the first operand. */
+  Fork,
+  /** Go on only where all of the first operand's `RegexPlace` bits hold. */
+  Assert,
+  /** Take one code point, if it is in one of so many sorted ranges at that address. */
+  Take,
+}
+
+export enum RegexPlace {
+  LineStart = 1,
+  LineEnd = 2,
+  TextStart = 4,
+  TextEnd = 8,
+  WordBoundary = 16,
+  NoWordBoundary = 32,
+}
