@@ -83,6 +83,7 @@ export enum Word {
   asOld,
   authorless,
   resumed,
+  subject,
 }
 
 /** Why a value is an error. The engine has the wording. */
@@ -151,6 +152,8 @@ export enum Event {
   /** What a log may say of the request. It follows any finding. */
   Summary,
   Matched,
+  /** The number of subjects of a group that matches once. The engine then asks for each by itself. */
+  Selected,
   /** The number of the false condition, counting through `match` and then `conditions`; -1 for no subjects. */
   NotMatched,
   /** The error. */

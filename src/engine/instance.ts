@@ -15,6 +15,7 @@ import { decode, encode, encodeError, type Encoded } from './wire.js';
 export interface RunOptions {
   fromRule?: number;
   toRule?: number;
+  subject?: number;
   resumed?: boolean;
   trace?: boolean;
   asOld?: boolean;

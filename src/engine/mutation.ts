@@ -4,7 +4,7 @@ import { formatPath, valueAt, type Json, type JsonObject, type Path } from '../d
 import type { Change } from '../formats/rules.js';
 import type { PatchOperation } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
-import { applyMutations } from './apply.js';
+import { applyMutations, refuseNewFieldProblems } from './apply.js';
 import type { Decision } from './decision.js';
 import { Draft } from './draft.js';
 import type { Hearing } from './hearing.js';
@@ -24,8 +24,9 @@ const endOf = (group: Group): number => group.firstRule + group.rules.length;
 export class Mutation {
   private readonly draft: Draft;
   private readonly edits: Edit[] = [];
-  /** The draft's version when each group that matched last finished. */
-  private readonly finishedAt = new Map<Group, number>();
+  private readonly matched = new Set<Group>();
+  /** The subjects, by number, for which each of Kubernetes' groups ran in the first pass. */
+  private readonly invoked = new Map<Group, Set<number>>();
   private pass = 1;
 
   constructor(
@@ -39,7 +40,9 @@ export class Mutation {
     for (; ; this.pass++) {
       const before = this.edits.length;
       this.hearing.findings.withdraw(settles);
-      for (const module of modules) await this.runModule(module);
+      const arrivals: Report[][] = [];
+      for (const module of modules) arrivals.push(await this.draft.reportsOf(module));
+      for (const [index, module] of modules.entries()) await this.runModule(module, arrivals[index] ?? []);
       if (this.edits.length === before) break;
       if (this.pass === MOST_MUTATION_PASSES) {
         this.reportConflict(this.edits.slice(before));
@@ -49,51 +52,59 @@ export class Mutation {
     return this.decide();
   }
 
-  private async runModule(module: PolicyModule): Promise<void> {
-    let reports = await this.draft.reportsOf(module);
+  private async runModule(module: PolicyModule, arrival: Report[]): Promise<void> {
+    let reports = asSelected(await this.draft.reportsOf(module), arrival);
     for (let next = 0, position = 0; position < reports.length; position++) {
       const { group } = reports[position] as Report;
       if (group.firstRule < next) continue;
       next = endOf(group);
-      if (!this.isDue(group)) continue;
       const { version } = this.draft;
-      await this.runGroup(
-        module,
-        group,
-        reports.filter((report) => report.group === group),
-      );
-      if (this.draft.version !== version) [reports, position] = [await this.draft.reportsOf(module), -1];
+      const own = reports.filter((report) => report.group === group);
+      await (settles(group)
+        ? this.runGroup(group, own, () => this.draft.reportsOf(module))
+        : this.invoke(module, group, own));
+      if (this.draft.version !== version)
+        [reports, position] = [asSelected(await this.draft.reportsOf(module), arrival), -1];
     }
   }
 
-  /** Kubernetes' own policies run once, or with IfNeeded once more if the object changed after them. */
-  private isDue(group: Group): boolean {
-    if (this.pass === 1 || settles(group)) return true;
-    const finishedAt = this.finishedAt.get(group) ?? Infinity;
-    return this.pass === 2 && group.reinvocation === 'IfNeeded' && finishedAt < this.draft.version;
+  /** As Kubernetes runs its own policies: a subject at a time, and with IfNeeded once more if anything changed. */
+  private async invoke(module: PolicyModule, group: Group, reports: Report[]): Promise<void> {
+    if (this.pass > (group.reinvocation === 'IfNeeded' ? 2 : 1)) return;
+    if (this.pass === 1) for (const report of reports) if (report.event !== Event.Selected) this.record(report);
+    const subjects = Number(reports.find(({ event }) => event === Event.Selected)?.details[0] ?? 0);
+    const invoked = this.invoked.get(group) ?? new Set<number>();
+    this.invoked.set(group, invoked);
+    for (let subject = 0; subject < subjects; subject++) {
+      if (this.pass > 1 && !invoked.has(subject)) continue;
+      const evaluate = (fromRule: number): Promise<Report[]> => {
+        const options = { fromRule, toRule: endOf(group), subject, resumed: fromRule > group.firstRule };
+        return this.hearing.evaluate(module, this.draft.input, options);
+      };
+      const first = await evaluate(group.firstRule);
+      if (first.some(({ event }) => event === Event.Matched)) invoked.add(subject);
+      await this.runGroup(group, first, evaluate);
+    }
   }
 
-  private async runGroup(module: PolicyModule, group: Group, reports: Report[]): Promise<void> {
-    const matched = reports.some(({ event }) => event === Event.Matched);
+  /** `evaluateFrom` says what the rules from that number on make of the changed object. */
+  private async runGroup(
+    group: Group,
+    reports: Report[],
+    evaluateFrom: (rule: number) => Promise<Report[]>,
+  ): Promise<void> {
     for (const report of reports) if (!report.rule) this.record(report);
     for (let number = group.firstRule; number < endOf(group); number++) {
       const own = reports.filter(({ rule, ruleNumber }) => rule && ruleNumber === number);
-      if (!this.runRule(own) || number + 1 === endOf(group)) continue;
-      reports = settles(group)
-        ? await this.draft.reportsOf(module)
-        : await this.hearing.evaluate(module, this.draft.input, {
-            fromRule: number + 1,
-            toRule: endOf(group),
-            resumed: true,
-          });
+      if (this.runRule(own) && number + 1 < endOf(group)) reports = await evaluateFrom(number + 1);
     }
-    if (matched) this.finishedAt.set(group, this.draft.version);
   }
 
   /** Later passes add no second account of what was passed over. */
   private record(report: Report): void {
     const onlyTraced = report.event === Event.NotMatched || report.event === Event.Skipped;
-    const repeated = report.event === Event.Matched && this.finishedAt.has(report.group);
+    const repeated = report.event === Event.Matched && this.matched.has(report.group);
+    if (report.event === Event.Matched) this.matched.add(report.group);
     if (!repeated && (this.pass === 1 || !onlyTraced)) this.hearing.findings.record(report);
   }
 
@@ -129,11 +140,13 @@ export class Mutation {
     mutations: Report[],
   ): JsonObject | undefined {
     try {
-      return applyMutations(
+      const after = applyMutations(
         before,
         strategies,
         mutations.map(({ details }) => details),
       );
+      if (!settles(report.group) && after !== before) refuseNewFieldProblems(before, after);
+      return after;
     } catch (error) {
       // A JSON Patch that has removed a field finds it gone in the next pass. That is the job done.
       if (settles(report.group) && this.edits.some((edit) => edit.report.rule === report.rule)) return before;
@@ -163,6 +176,14 @@ export class Mutation {
     if (decision.patch.length > 0) decision.object = object;
     return decision;
   }
+}
+
+/** Kubernetes selects its policies before any has run, so those groups keep the reports from the start of the pass. */
+function asSelected(current: Report[], arrival: Report[]): Report[] {
+  if (current === arrival) return current;
+  return [...current.filter(({ group }) => settles(group)), ...arrival.filter(({ group }) => !settles(group))].sort(
+    (left, right) => left.group.firstRule - right.group.firstRule,
+  );
 }
 
 function pathOfPointer(object: JsonObject, pointer: string): Path {

@@ -60,7 +60,8 @@ export interface RuleGroup {
   frozen?: Expr;
   /**
    * How often mutations run. `untilStable`, the default, repeats them and reports a conflict. The other two are
-   * Kubernetes' reinvocation policies, under which matching is decided once, before the group's first mutation.
+   * Kubernetes' reinvocation policies. Under them `match` sees the object as it was before any policy ran, and all
+   * rules run for one subject before the next, whose `conditions` are decided once.
    */
   reinvocation?: 'untilStable' | 'IfNeeded' | 'Never';
   rules: Rule[];

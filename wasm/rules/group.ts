@@ -5,7 +5,7 @@ import { notIterable } from '../functions/collections';
 import { Value, elementAt, isList, lengthOf, newInt, newList, push, tooCostly } from '../values';
 import { enterSubject } from './definitions';
 import { report } from './events';
-import { fromRule, resumed, toRule, tracing } from './options';
+import { fromRule, onlySubject, resumed, toRule, tracing } from './options';
 import { allHold, countOf, evaluate, field, memberOf, unmet } from './program';
 import { runRule } from './rule';
 
@@ -18,22 +18,26 @@ export function runGroup(group: i32, id: i32): void {
   const from = max(firstRule, fromRule);
   const to = min(firstRule + countOf(rules), toRule);
   if (from >= to) return;
-  const decided = resumed && fromRule > firstRule && field(group, GroupField.MatchesOnce) != 0;
+  const selected = onlySubject >= 0;
 
   enter(from, NULL);
   const match = field(group, GroupField.Match);
-  if (!decided && !holds(id, match, 0)) return;
+  if (!selected && !holds(id, match, 0)) return;
   const single = field(group, GroupField.Subjects) == 0;
   const subjects = single ? push(newList(1), NULL) : evaluate(field(group, GroupField.Subjects));
   if (!isList(subjects)) return reportError(id, notIterable(subjects));
   if (lengthOf(subjects) == 0) return traceMiss(id, -1);
+  if (!selected && field(group, GroupField.MatchesOnce) != 0) {
+    report(Event.Selected, id, push(newList(1), newInt(lengthOf(subjects))));
+    return;
+  }
 
   let matched = false;
-  for (let i = 0; i < lengthOf(subjects); i++) {
+  const end = selected ? min(onlySubject + 1, lengthOf(subjects)) : lengthOf(subjects);
+  for (let i = max(onlySubject, 0); i < end; i++) {
     enter(from, elementAt(subjects, i));
     if (charge(SUBJECT_COST * (to - from))) return reportError(id, tooCostly());
-    if (!(decided && lengthOf(subjects) == 1) && !holds(id, field(group, GroupField.Conditions), countOf(match)))
-      continue;
+    if (!resumed && !holds(id, field(group, GroupField.Conditions), countOf(match))) continue;
     if (!matched) report(Event.Matched, id);
     matched = true;
     for (let rule = from; rule < to; rule++) runRule(group, memberOf(rules, rule - firstRule), rule);

@@ -50,11 +50,9 @@ function* overlaps(spec: Json, resources: Path): Iterable<Mistake> {
   const patterns = listAt(spec, resources).map(String);
   for (const [index, pattern] of patterns.entries()) {
     const [resource, subresource] = splitResource(pattern);
-    const wider = subresource
-      ? [`${resource}/*`, `*/${subresource}`]
-      : resource === '*' || index < patterns.length - 1
-        ? []
-        : ['*'];
+    // Of the resources without a subresource, the API server looks only at the last.
+    const isLastPlain = resource !== '*' && index === patterns.findLastIndex((other) => !other.includes('/'));
+    const wider = subresource ? [`${resource}/*`, `*/${subresource}`] : isLastPlain ? ['*'] : [];
     const covering = patterns.find(
       (other, place) => (other === '*/*' && place !== index) || (place < index && wider.includes(other)),
     );
