@@ -69,11 +69,24 @@ function explain({ reason, mark }: YAMLException, body: string, start: number): 
   // These two reasons end with the user's text.
   const cause = reason.replace(/^(tag name cannot contain such characters|undeclared tag handle).*/s, '$1');
   const line = body.slice(startOfLine(body, offset), endOfLine(body, offset));
-  const syntax = /^\s*\{\s*"/.test(body) ? 'JSON' : 'YAML';
-  return new Unreadable(start + offset, `invalid ${syntax}: ${cause}`, adviceFor(line));
+  const syntax = /^\s*(\{\s*"|(\{\s*)?\/[/*])/.test(body) ? 'JSON' : 'YAML';
+  return new Unreadable(
+    start + offset,
+    `invalid ${syntax}: ${cause}`,
+    adviceFor(line) ?? adviceForPasted(body, syntax),
+  );
 }
 
 export const RENDER_FIRST = 'quote a value that starts with `{{`; render a template first, as with `helm template`';
+
+/** The parser may stumble over these some lines later. */
+function adviceForPasted(body: string, syntax: string): string | undefined {
+  if (/^```/m.test(body)) return 'remove the ``` lines of the Markdown code block';
+  if (body.includes(':\u00a0')) return 'a no-break space follows a `:` in this document; use an ordinary space';
+  return syntax === 'JSON' && /^[ \t]*\/[/*]/m.test(body)
+    ? 'remove the comments, which JSON does not allow'
+    : undefined;
+}
 
 function adviceFor(line: string): string | undefined {
   if (/(^|: |- ) ?\{\{/.test(line.trimStart())) return RENDER_FIRST;

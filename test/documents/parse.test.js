@@ -67,6 +67,9 @@ test('a broken document is reported at its place in the file, and the others are
 });
 
 test('common slips name their cause', (t) => {
+  t.regex(rendered(`\`\`\`yaml\n${HEAD}\`\`\`\n`), /Markdown code block/);
+  t.regex(rendered(HEAD.replace('kind: ', 'kind:\u00a0')), /no-break space/);
+  t.regex(rendered('// a pod\n{\n  "kind": "Pod"\n}\n'), /invalid JSON[^]*remove the comments/);
   t.regex(rendered(`${HEAD}x:\n\ty: 1\n`), /5:\d+: error[^]*indent with spaces/);
   t.regex(rendered(`${HEAD}x: {{ .Values.x }}\n`), /4:5: error[^]*helm template/);
   t.regex(rendered(`${HEAD}x: [a,\ny: 1\n`), /4:4: error: this `\[` is never closed/);
