@@ -3,8 +3,8 @@ import type { Expr, Literal } from './ast.js';
 import { overloadsOf } from './declarations/signature.js';
 import type { Environment } from './environment.js';
 import { Inference, isDynamic } from './inference.js';
-import { durationProblem, formatProblem, regularExpressionProblem, timestampProblem } from './literal-arguments.js';
-import { MACRO_USAGE } from './macros.js';
+import { conversionProblem, formatProblem, regularExpressionProblem } from './literal-arguments.js';
+import { MACRO_USAGE, sumFromZero } from './macros.js';
 import { mismatch, resultOf } from './overloads.js';
 import { wording, type Problem, type Wording } from './problems.js';
 import {
@@ -173,6 +173,7 @@ export class Checker {
           overloads,
         ),
       );
+    if (type && name === 'sum') return { expr: sumFromZero(expr, type), type };
     return { expr, type: type ?? ERROR, values: name === 'orValue' ? args[0]?.values : undefined };
   }
 
@@ -200,8 +201,7 @@ export class Checker {
       }
     };
     if (name === 'matches' || name === 'find' || name === 'findAll') checkStrings(second, regularExpressionProblem);
-    if (name === 'duration' && first?.expr.kind === 'literal') checkStrings(first, durationProblem);
-    if (name === 'timestamp' && first?.expr.kind === 'literal') checkStrings(first, timestampProblem);
+    if (first?.expr.kind === 'literal') checkStrings(first, (text) => conversionProblem(name, text));
     const elements =
       second?.expr.kind === 'list' && !second.expr.elements.some(({ optional }) => optional) && second.elements;
     if (name === 'format' && first?.expr.kind === 'literal' && elements) {
@@ -256,7 +256,7 @@ export class Checker {
     scope: Scope,
   ): Typed & { optional: boolean } {
     const typed = this.check(value, scope);
-    if (optional) this.require(optionalType(DYN), typed);
+    if (optional) this.require(optionalType(this.inference.fresh()), typed);
     return { expr: typed.expr, type: optional ? parameterOf(typed.type) : typed.type, optional };
   }
 

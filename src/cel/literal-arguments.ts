@@ -1,6 +1,8 @@
 // Arguments that are known before evaluation, and can be found wrong then.
 import type * as Re2 from 're2js';
 import { lazyRequire } from '../documents/lazy-require.js';
+import { parseBool, parseDouble, parseInt64, parseUint64 } from './go/strconv.js';
+import { parseDuration, parseTimestamp } from './go/time.js';
 import { wording, type Wording } from './problems.js';
 import { formatType, type CelType } from './types.js';
 
@@ -20,44 +22,20 @@ export function regularExpressionProblem(pattern: string): Wording | undefined {
   }
 }
 
-const NANOSECONDS: Readonly<Record<string, bigint>> = {
-  ns: 1n,
-  us: 1000n,
-  µs: 1000n,
-  μs: 1000n,
-  ms: 1_000_000n,
-  s: 1_000_000_000n,
-  m: 60_000_000_000n,
-  h: 3_600_000_000_000n,
+const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
+  bool: parseBool,
+  double: parseDouble,
+  duration: parseDuration,
+  int: parseInt64,
+  timestamp: parseTimestamp,
+  uint: parseUint64,
 };
 
-export function durationProblem(text: string): Wording | undefined {
-  const unsigned = text.replace(/^[+-]/, '');
-  let total = 0n;
-  const rest = unsigned.replace(
-    /(?=\.?\d)(\d*)(?:\.(\d*))?([nuµμm]?s|m|h)/gy,
-    (_, whole: string, fraction = '', unit: string) => {
-      total += (BigInt(whole + fraction) * (NANOSECONDS[unit] ?? 0n)) / 10n ** BigInt(fraction.length);
-      return '';
-    },
-  );
-  const inRange = total < 2n ** 63n + (text.startsWith('-') ? 1n : 0n);
-  return unsigned === '0' || (unsigned !== '' && rest === '' && inRange) ? undefined : wording.badDuration(text);
-}
-
-/** RFC 3339 as Go reads it, which allows a one-digit hour, a comma and offsets up to 24:60. */
-const TIMESTAMP =
-  /^(\d{4}-\d\d-\d\d)T([01]?\d|2[0-3]):([0-5]\d):([0-5]\d)(?:[.,]\d+)?(?:Z|([+-])([01]\d|2[0-4]):([0-5]\d|60))$/;
-const FIRST_SECOND = -62_135_596_800;
-const LAST_SECOND = 253_402_300_799;
-
-export function timestampProblem(text: string): Wording | undefined {
-  const [, date = '', hour, minute, second, sign, zoneHour = 0, zoneMinute = 0] = TIMESTAMP.exec(text) ?? [];
-  const midnight = new Date(`${date}T00:00:00Z`);
-  const zone = (sign === '-' ? -60 : 60) * (Number(zoneHour) * 60 + Number(zoneMinute));
-  const seconds = midnight.getTime() / 1000 + Number(hour) * 3600 + Number(minute) * 60 + Number(second) - zone;
-  const valid = seconds >= FIRST_SECOND && seconds <= LAST_SECOND && midnight.toISOString().startsWith(date);
-  return valid ? undefined : wording.badTimestamp(text);
+/** What is wrong with `name(text)`, if `name` is a conversion. Kubernetes makes those while it compiles. */
+export function conversionProblem(name: string, text: string): Wording | undefined {
+  if (!Object.hasOwn(PARSERS, name) || PARSERS[name]?.(text) !== undefined) return undefined;
+  if (name === 'duration') return wording.badDuration(text);
+  return name === 'timestamp' ? wording.badTimestamp(text) : wording.badConversion(text, name);
 }
 
 const FORMATTABLE: Readonly<Record<string, RegExp>> = {

@@ -1,6 +1,8 @@
 // Calls that are syntax, not functions. They are expanded while parsing, so later stages see a small core.
 import type { Call, Comprehension, Expr } from './ast.js';
+import * as build from './build.js';
 import { SyntaxProblem, wording } from './problems.js';
+import { DOUBLE, DURATION, UINT, type CelType } from './types.js';
 import { qualifiedName, startOf } from './walk.js';
 
 type CallExpr = Call & { offset: number };
@@ -111,4 +113,12 @@ function sortBy({ offset }: CallExpr, target: Expr, variable: string, key: Expr)
   const keys: Expr = { kind: 'comprehension', result: 'list', range, variable, body: key, offset };
   const body: Expr = { kind: 'call', name: '@sortByAssociatedKeys', member: true, args: [range, keys], offset };
   return { kind: 'bind', name: '@unsorted', value: target, body, offset };
+}
+
+/** The sum of an empty list is a zero of its elements' type, which only the checker knows. Without it, it is an int. */
+export function sumFromZero(sum: CallExpr, type: CelType): Expr {
+  const conversion = type === DURATION ? 'duration' : type === UINT || type === DOUBLE ? type.name : undefined;
+  if (!conversion) return sum;
+  const zero = build.call(conversion, build.constant(conversion === 'duration' ? '0s' : 0));
+  return { ...sum, args: [build.call('_+_', build.list([zero]), ...sum.args)] };
 }

@@ -138,6 +138,7 @@ export const wording = {
       `${quoted(pattern)} is not a valid regular expression: ${cause}`,
       'the syntax is RE2, which has no look-around or back-references',
     ),
+  badConversion: (text: string, type: string): Wording => worded(`${quoted(text)} is not a valid ${type}`),
   badDuration: (text: string): Wording =>
     worded(`${quoted(text)} is not a valid duration`, 'the units are h, m, s, ms, us and ns, as in 1h30m'),
   badTimestamp: (text: string): Wording =>

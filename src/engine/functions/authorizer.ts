@@ -1,8 +1,8 @@
 // `authorizer.group(…).resource(…).check(…)`: each step adds to a question, which `check` puts to the facts.
 import { stringAt, valueAt } from '../../documents/json.js';
 import type { AccessRequest, UserInfo } from '../../kubernetes/admission.js';
-import { isBlank } from './go/strconv.js';
 import { dns1123Label, dns1123Subdomain } from '../../kubernetes/names.js';
+import { isBlank } from '../../cel/go/strconv.js';
 import { anyOf, anything, fail, map, opaque, overload, string } from './overloads.js';
 import { Opaque, toJson, type HostContext, type HostFunction, type HostLibrary, type Value } from './values.js';
 

@@ -1,6 +1,6 @@
 // The conversions to and from text that the runtime leaves to the host.
 import { isUtf8 } from 'node:buffer';
-import { formatShortest, parseDouble, parseInt64, parseUint64 } from './go/strconv.js';
+import { formatShortest, parseBool, parseDouble, parseInt64, parseUint64 } from '../../cel/go/strconv.js';
 import { anyOf, bytes, double, fail, overload, string } from './overloads.js';
 import { Uint, type HostLibrary } from './values.js';
 
@@ -12,15 +12,10 @@ export function decodeUtf8(data: Uint8Array): string {
   return isUtf8(data) ? Buffer.from(data).toString() : fail('invalid UTF-8 in bytes, cannot convert to string');
 }
 
-function parseBool(text: string): boolean {
-  if (/^(1|t|T|true|True|TRUE)$/.test(text)) return true;
-  return /^(0|f|F|false|False|FALSE)$/.test(text) ? false : cannotConvert('bool');
-}
-
 export const conversions: HostLibrary = {
   string: anyOf(overload([double], formatShortest), overload([bytes], decodeUtf8)),
   double: overload([string], (text) => parseDouble(text) ?? cannotConvert('double')),
   int: overload([string], (text) => parseInt64(text) ?? cannotConvert('int')),
   uint: overload([string], (text) => new Uint(parseUint64(text) ?? cannotConvert('uint'))),
-  bool: overload([string], parseBool),
+  bool: overload([string], (text) => parseBool(text) ?? cannotConvert('bool')),
 };

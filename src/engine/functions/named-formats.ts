@@ -1,6 +1,6 @@
 // `format.dns1123Label().validate(text)` and its kin.
-import { quote } from './go/strconv.js';
-import { parseDate } from './go/time.js';
+import { quote } from '../../cel/go/strconv.js';
+import { parseDate } from '../../cel/go/time.js';
 import { requestUriError } from './go/url.js';
 import {
   asPrefix,

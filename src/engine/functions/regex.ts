@@ -1,6 +1,6 @@
 // Regular expressions in RE2's syntax, matched in linear time.
-import { createRequire } from 'node:module';
 import type { RE2JS } from 're2js';
+import { lazyRequire } from '../../documents/lazy-require.js';
 import { anyOf, fail, int, overload, string } from './overloads.js';
 import type { HostLibrary } from './values.js';
 
@@ -11,17 +11,16 @@ const MAX_STEPS = 40_000_000;
 const MAX_CACHED_PATTERNS = 512;
 const MAX_CACHED_INSTRUCTIONS = 200_000;
 
+const re2js = lazyRequire<typeof import('re2js')>('re2js');
 const cache = new Map<string, RE2JS>();
 let cachedInstructions = 0;
 
 function compile(pattern: string): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) fail(`a regular expression may have ${MAX_PATTERN_LENGTH} characters`);
-  // Loading it takes a fifth of the command's start-up, and most policies never need it.
-  const re2js = createRequire(`${import.meta.dirname}/`)('re2js') as typeof import('re2js');
   try {
-    return re2js.RE2JS.compile(pattern);
+    return re2js().RE2JS.compile(pattern);
   } catch (error) {
-    if (!(error instanceof re2js.RE2JSSyntaxException)) throw error;
+    if (!(error instanceof re2js().RE2JSSyntaxException)) throw error;
     return fail(`invalid regular expression: ${error.getDescription()}`);
   }
 }

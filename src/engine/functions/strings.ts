@@ -1,8 +1,8 @@
 // `'%s has %d'.format([…])` and `strings.quote`, at version 2 of cel-go's library, which Kubernetes pins.
 import { decodeUtf8 } from './conversions.js';
 import { localFixed, localScientific } from './go/locale.js';
-import { formatFixed, formatShortest, quote, shortEscape } from './go/strconv.js';
-import { formatDuration, formatTimestamp } from './go/time.js';
+import { formatFixed, formatShortest, quote, shortEscape } from '../../cel/go/strconv.js';
+import { formatDuration, formatTimestamp } from '../../cel/go/time.js';
 import { fail, int, list, overload, string } from './overloads.js';
 import { duration, timestamp } from './time.js';
 import { typeName, TypeValue, Uint, type HostLibrary, type Value, type ValueMap } from './values.js';

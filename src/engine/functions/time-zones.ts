@@ -1,5 +1,5 @@
-import { parseInt64 } from './go/strconv.js';
-import { HOUR, MINUTE, SECOND, wallClock } from './go/time.js';
+import { parseInt64 } from '../../cel/go/strconv.js';
+import { HOUR, MINUTE, SECOND, wallClock } from '../../cel/go/time.js';
 import { fail } from './overloads.js';
 
 /** A formatter is slow to make. Zone names may come from objects, so only so many are kept. */

@@ -1,52 +1,51 @@
-// Timestamps and durations: conversions, arithmetic, order and fields.
+// Timestamps and durations: conversions, arithmetic and fields.
 import { cannotConvert } from './conversions.js';
-import { isInt64 } from './go/strconv.js';
+import { isInt64 } from '../../cel/go/strconv.js';
 import {
   durationIn,
   floorDivide,
   formatDuration,
   formatTimestamp,
   HOUR,
+  isInRange,
   MILLISECOND,
   MINUTE,
   parseDuration,
   parseTimestamp,
   SECOND,
+  START_OF_YEAR_1,
   wallClock,
   type Timestamp,
-} from './go/time.js';
-import { anyOf, fail, int, opaque, overload, string } from './overloads.js';
+} from '../../cel/go/time.js';
+import { anyOf, anything, fail, int, list, opaque, overload, string } from './overloads.js';
 import { zoneOffset } from './time-zones.js';
-import { Opaque, type HostFunction, type HostLibrary } from './values.js';
+import { Opaque, Optional, type HostFunction, type HostLibrary, type Value } from './values.js';
 
 const TIMESTAMP = 'google.protobuf.Timestamp';
 const DURATION = 'google.protobuf.Duration';
-const START_OF_YEAR_1 = -62_135_596_800n * SECOND;
-const START_OF_YEAR_10000 = 253_402_300_800n * SECOND;
 
-export const timestamp = opaque(TIMESTAMP, ({ identity, state }) => ({
-  nanos: BigInt(identity),
-  offset: state as bigint,
-}));
-export const duration = opaque(DURATION, ({ identity }) => BigInt(identity));
+/** A bias gives every identity the same number of digits, so that the module can order times as it does text. */
+const BIAS = 5n * 10n ** 20n;
+const nanosOf = ({ identity }: Opaque): bigint => BigInt(identity) - BIAS;
+
+export const timestamp = opaque(TIMESTAMP, (value) => ({ nanos: nanosOf(value), offset: value.state as bigint }));
+export const duration = opaque(DURATION, nanosOf);
 
 function timestampValue({ nanos, offset }: Timestamp): Opaque {
-  if (nanos < START_OF_YEAR_1 || nanos >= START_OF_YEAR_10000) fail('timestamp overflow');
-  return new Opaque(TIMESTAMP, String(nanos), offset);
+  return isInRange(nanos) ? new Opaque(TIMESTAMP, String(nanos + BIAS), offset) : fail('timestamp overflow');
 }
 
 function durationValue(nanos: bigint): Opaque {
-  return isInt64(nanos) ? new Opaque(DURATION, String(nanos)) : fail('integer overflow');
+  return isInt64(nanos) ? new Opaque(DURATION, String(nanos + BIAS)) : fail('integer overflow');
+}
+
+function sum(durations: Value[]): Opaque {
+  const add = (total: Opaque, item: Value): Opaque =>
+    durationValue(nanosOf(total) + (duration(item) ?? fail('only numbers of one type, or durations, can be summed')));
+  return durations.reduce(add, durationValue(0n));
 }
 
 const shift = ({ nanos, offset }: Timestamp, by: bigint): Opaque => timestampValue({ nanos: nanos + by, offset });
-
-function ordering(holds: (left: bigint, right: bigint) => boolean): HostFunction {
-  return anyOf(
-    overload([timestamp, timestamp], (left, right) => holds(left.nanos, right.nanos)),
-    overload([duration, duration], holds),
-  );
-}
 
 /** A field of the wall clock in a given zone, or in UTC. */
 function clockField(read: (clock: Date) => number): HostFunction {
@@ -89,10 +88,13 @@ export const time: HostLibrary = {
     overload([timestamp, timestamp], (left, right) => durationValue(left.nanos - right.nanos)),
     overload([duration, duration], (left, right) => durationValue(left - right)),
   ),
-  '_<_': ordering((left, right) => left < right),
-  '_<=_': ordering((left, right) => left <= right),
-  '_>_': ordering((left, right) => left > right),
-  '_>=_': ordering((left, right) => left >= right),
+  '-_': overload([duration], (nanos) => durationValue(-nanos)),
+  sum: overload([list], sum),
+  // The runtime leaves it the values that it cannot look into. Of those, only times have a zero.
+  'optional.ofNonZeroValue': overload([anything], (value) => {
+    const isZero = duration(value) === 0n || timestamp(value)?.nanos === START_OF_YEAR_1;
+    return new Optional(isZero ? undefined : value);
+  }),
   getFullYear: clockField((clock) => clock.getUTCFullYear()),
   getMonth: clockField((clock) => clock.getUTCMonth()),
   getDayOfYear: clockField(dayOfYear),

@@ -1,5 +1,5 @@
 // Semantic versions. The semver package takes a `v` and spaces, and stops at 2^53; Kubernetes does neither.
-import { parseUint64 } from './go/strconv.js';
+import { parseUint64 } from '../../cel/go/strconv.js';
 import { anyOf, bool, compare, fail, opaque, orderedBy, overload, string } from './overloads.js';
 import { Opaque, type HostFunction, type HostLibrary } from './values.js';
 

@@ -1,12 +1,15 @@
 // Well-typed expressions, by type. `«int»` stands for any expression of that type, and `«"url»` for one of `texts`.
 // `[x][0]` keeps an argument from being checked, or converted, while the policy is compiled.
+// An optional entry is never plain `dyn`, on which the API server's checker panics.
 const choices = (text) => text.trim().split(/\s*(?:\n| ¦ )\s*/);
 const each = (names, template) => names.split(' ').flatMap((name) => choices(template.replaceAll('§', name)));
 
 const ORDERED = 'int uint double string bytes bool timestamp duration';
 
 export const leaves = {
-  bool: choices('true ¦ false ¦ object.spec.enabled ¦ object.spec.paused ¦ has(object.spec.nothing) ¦ has(object.spec.no)'),
+  bool: choices(
+    'true ¦ false ¦ object.spec.enabled ¦ object.spec.paused ¦ has(object.spec.nothing) ¦ has(object.spec.no)',
+  ),
   int: choices(`0 ¦ 1 ¦ 2 ¦ 3 ¦ 7 ¦ (-1) ¦ (-5) ¦ 80 ¦ 1000000 ¦ 9223372036854775807 ¦ (-9223372036854775808)
     object.spec.replicas ¦ object.spec.large ¦ object.spec.ports[1] ¦ object.spec.counts.c`),
   index: choices('0 ¦ 0 ¦ 1 ¦ 1 ¦ 2 ¦ 3 ¦ 5 ¦ (-1)'),
@@ -18,18 +21,28 @@ export const leaves = {
   bytes: choices(String.raw`b'' ¦ b'a' ¦ b'ab' ¦ b'\xff\x00' ¦ b'é' ¦ b'\xed\xa0\x80'`),
   timestamp: choices(`timestamp('2024-03-10T09:59:59.999Z') ¦ timestamp('1999-12-31T23:30:00-01:00') ¦ timestamp(0)
     timestamp('2024-12-31T20:00:00.000001Z') ¦ timestamp([«"timestamp»][0])`),
-  duration: choices(`duration('0s') ¦ duration('90m') ¦ duration('-1.5s') ¦ duration('8760h') ¦ duration([«"duration»][0])`),
-  ints: choices('[1, 2, 3] ¦ [3, 1, 3, 2] ¦ [7] ¦ [0].filter(x, false) ¦ object.spec.ports.map(x, x + 0) ¦ object.spec.ports'),
-  strings: choices("['a', 'b'] ¦ ['b', '', 'é', 'b'] ¦ object.spec.args ¦ object.spec.containers.map(c, string(c.name))"),
+  duration: choices(
+    `duration('0s') ¦ duration('90m') ¦ duration('-1.5s') ¦ duration('8760h') ¦ duration([«"duration»][0])`,
+  ),
+  ints: choices(
+    '[1, 2, 3] ¦ [3, 1, 3, 2] ¦ [7] ¦ [0].filter(x, false) ¦ object.spec.ports.map(x, x + 0) ¦ object.spec.ports',
+  ),
+  strings: choices(
+    "['a', 'b'] ¦ ['b', '', 'é', 'b'] ¦ object.spec.args ¦ object.spec.containers.map(c, string(c.name))",
+  ),
   map: choices("{'a': 1, 'b': 2} ¦ {'web': 0} ¦ object.spec.counts"),
   optional: choices('optional.of(1) ¦ object.spec.?replicas ¦ object.spec.?no ¦ object.spec.containers[?1].port'),
   dyn: choices(`object.spec.mixed[«index»] ¦ object.spec.nothing ¦ object.spec.mixed ¦ object.spec.no ¦ object.spec.limits
     object.spec.containers[1] ¦ object.spec.none ¦ oldObject`),
   quantity: choices(`quantity(«"quantity») ¦ quantity('250m') ¦ quantity('2Gi') ¦ quantity('1500') ¦ quantity('3k')
     quantity(object.spec.limits.memory)`),
-  semver: choices(`semver(«"semver», true) ¦ semver('1.0.0') ¦ semver('1.0.0-rc.1') ¦ semver('1.0.0-rc.a') ¦ semver('1.10.0+b')`),
+  semver: choices(
+    `semver(«"semver», true) ¦ semver('1.0.0') ¦ semver('1.0.0-rc.1') ¦ semver('1.0.0-rc.a') ¦ semver('1.10.0+b')`,
+  ),
   ip: choices(`ip(«"ip») ¦ ip('10.1.2.3') ¦ ip('2001:db8::1') ¦ ip('fe80::1') ¦ ip('127.0.0.1')`),
-  cidr: choices(`cidr(«"cidr») ¦ cidr('10.1.0.9/16') ¦ cidr('2001:db8::/32') ¦ cidr('0.0.0.0/0') ¦ cidr('10.1.2.0/24')`),
+  cidr: choices(
+    `cidr(«"cidr») ¦ cidr('10.1.0.9/16') ¦ cidr('2001:db8::/32') ¦ cidr('0.0.0.0/0') ¦ cidr('10.1.2.0/24')`,
+  ),
   url: choices(`url(«"url») ¦ url('https://u@example.com:8443/a%2Fb?x=1&x=2') ¦ url('/a b')`),
 };
 
@@ -86,14 +99,16 @@ export const branches = {
   duration: choices(`(«duration» + «duration») ¦ («duration» - «duration») ¦ («timestamp» - «timestamp»)
     [«duration», «duration»].sum() ¦ [«duration», «duration»].max()`),
   ints: choices(`[«int», «int»] ¦ («ints» + «ints») ¦ «ints».map(x, x * «int») ¦ «ints».filter(x, x < «int»)
-    «ints».map(x, «bool», x - 1) ¦ «ints».transformList(i, x, i + x) ¦ [?«optional», «int»] ¦ «strings».map(s, size(s))
+    «ints».map(x, «bool», x - 1) ¦ «ints».transformList(i, x, i + x) ¦ [?«optional».or(optional.none()), «int»] ¦ «strings».map(s, size(s))
     «ints».sort() ¦ «ints».reverse() ¦ «ints».distinct() ¦ «ints».slice(«index», «index») ¦ [«ints», «ints»].flatten()
     lists.range(«index») ¦ «ints».sortBy(x, x % 3) ¦ optional.unwrap([«optional», «optional»])`),
-  strings: choices(`[«string», «string»] ¦ «string».split(«string») ¦ «string».split(«string», «index») ¦ «strings».sort()
+  strings:
+    choices(`[«string», «string»] ¦ «string».split(«string») ¦ «string».split(«string», «index») ¦ «strings».sort()
     «string».findAll([«"pattern»][0]) ¦ «string».findAll([«"pattern»][0], «index») ¦ «map».map(k, k).sort()`),
-  map: choices(`{«string»: «int»} ¦ {'a': «int», ?'b': «optional»} ¦ «map».transformMap(k, x, x + «int»)
+  map: choices(`{«string»: «int»} ¦ {'a': «int», ?'b': «optional».or(optional.none())} ¦ «map».transformMap(k, x, x + «int»)
     «map».transformMap(k, x, x > «int», size(k)) ¦ «map».transformMapEntry(k, x, {k + «string»: x})`),
-  optional: choices(`optional.of(«int») ¦ optional.ofNonZeroValue(«int») ¦ «ints»[?«index»] ¦ «map»[?«string»] ¦ «map».?a
+  optional:
+    choices(`optional.of(«int») ¦ optional.ofNonZeroValue(«int») ¦ «ints»[?«index»] ¦ «map»[?«string»] ¦ «map».?a
     «optional».or(«optional») ¦ «optional».optMap(x, x + «int») ¦ «optional».optFlatMap(x, «ints»[?x]) ¦ «ints».first() ¦ «ints».last()`),
   dyn: [...each(`${ORDERED} ints strings map`, 'dyn(«§»)'), ...each('+ - *', 'dyn(«dyn» § «dyn»)'), '«dyn»[«dyn»]'],
   quantity: each('add sub', '«quantity».§(«quantity») ¦ «quantity».§(«int»)'),

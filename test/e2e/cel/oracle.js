@@ -71,17 +71,21 @@ async function store(plane, policy) {
 
 const TOO_NEW = /undeclared reference to '(slice|flatten|sort|sortBy|range|lists|reverse|distinct)'/;
 
-/** Installs the expressions that the server takes, and gives the keys of the others. */
+/** Resolves with a function that tells, from a request's annotations, which keys' expressions do not compile. */
 async function install(plane, name, batch) {
   const path = `/apis/${API_VERSION}/validatingadmissionpolicies`;
   const { status, body } = await plane.request('POST', path, policyOf(name, batch));
   const keys = [...batch.keys()];
   const causes = status === 201 ? [] : body.details.causes;
-  const refused = causes.filter(({ message }) => !TOO_NEW.test(message)).map(({ field }) => keys[/\d+/.exec(field)[0]]);
-  const remaining = policyOf(name, new Map([...batch].filter(([key]) => !refused.includes(key))));
-  if (status !== 201) await store(plane, remaining);
+  const keyOf = ({ field }) => keys[/\d+/.exec(field)[0]];
+  const tooNew = causes.filter(({ message }) => TOO_NEW.test(message)).map(keyOf);
+  const refused = causes.map(keyOf).filter((key) => !tooNew.includes(key));
+  // A stored expression that does not compile is just an error. One that is never reached errs for no other reason.
+  const probes = tooNew.map((key) => [`${key}-compiles`, `true ? 'yes' : ${batch.get(key)}`]);
+  const remaining = [...batch].filter(([key]) => !refused.includes(key));
+  if (status !== 201) await store(plane, policyOf(name, [...remaining, ...probes]));
   await create(plane, `/apis/${API_VERSION}/validatingadmissionpolicybindings`, bindingOf(name));
-  return refused;
+  return (annotations) => [...refused, ...tooNew.filter((key) => !annotations[`${name}/${key}-compiles`])];
 }
 
 async function annotationsOfRequest(plane, log) {
@@ -100,20 +104,21 @@ export async function askApiServer(texts) {
     rules,
     JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', omitStages: ['RequestReceived'], rules: [rule] }),
   );
-  const plane = await startControlPlane({ apiServerFlags: [`--audit-log-path=${log}`, `--audit-policy-file=${rules}`] });
+  const plane = await startControlPlane({
+    apiServerFlags: [`--audit-log-path=${log}`, `--audit-policy-file=${rules}`],
+  });
   try {
     await create(plane, '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', sampleDefinition);
     for (const item of grants) await create(plane, `/apis/${item.apiVersion}/${item.kind.toLowerCase()}s`, item);
     const batches = batchesOf(texts);
-    const refused = new Set();
-    for (const [index, batch] of batches.entries()) {
-      for (const key of await install(plane, `batch-${index}`, batch)) refused.add(key);
-    }
+    const refusals = [];
+    for (const [index, batch] of batches.entries()) refusals.push(await install(plane, `batch-${index}`, batch));
     const whenAllRan = async () => {
       const annotations = await annotationsOfRequest(plane, log);
       return batches.every((_, index) => annotations[`batch-${index}/ran`]) && annotations;
     };
     const annotations = await eventually(whenAllRan, { interval: 500, timeout: 180_000, what: 'the policies' });
+    const refused = new Set(refusals.flatMap((keysFrom) => keysFrom(annotations)));
     return outcomesOf(texts, annotations).map((outcome, index) => (refused.has(`e${index}`) ? REFUSED : outcome));
   } finally {
     await plane.stop();

@@ -22,8 +22,10 @@ function render({ name, parameters }, value, depth) {
       return `'[' + ${value}.map(${inner}, ${renderInner(inner)}).join(', ') + ']'`;
     case 'map':
       return `'%s'.format([${value}.transformMap(k${depth}, ${inner}, ${renderInner(inner)})])`;
-    case 'optional_type':
+    case 'optional':
       return `${value}.optMap(${inner}, 'of ' + ${renderInner(inner)}).orValue('none')`;
+    case 'type':
+      return `'%s'.format([${value}])`;
     case 'net.IP':
     case 'net.CIDR':
       return `string(${value})`;
@@ -42,6 +44,6 @@ function render({ name, parameters }, value, depth) {
 
 /** `text` gives the value of `source` as a string. `accepted` is whether Tollgate's checker takes it. */
 export function rendering(source) {
-  const text = `'<' + [${source}].map(v, ${render(checkExpression(source, environment).type, 'v', 0)})[0] + '>'`;
-  return { text, accepted: checkExpression(text, environment).problems.length === 0 };
+  const { type, problems } = checkExpression(source, environment);
+  return { text: `'<' + [${source}].map(v, ${render(type, 'v', 0)})[0] + '>'`, accepted: problems.length === 0 };
 }

@@ -83,7 +83,26 @@ export const texts = {
       ^$ a{2} a{1001} ( [z-a] \1 (?=a) (?P<n>a) (?<n>a) \Qa.\E \z \Z \C a** \s [^a] (?U)a+ ^[\w.-]+/`),
     '',
   ],
-  text: ['', 'a', 'b', 'ab', 'aab', 'abab', 'web', 'a,b,,c', ',', ' Ab\t', '\u00a0a\u0085', '\ufeffa', 'ÀÉ', 'é🌍é', '🌍', 'a\nb', '\uffff', '"\\\x07\x01\x7f'],
+  text: [
+    '',
+    'a',
+    'b',
+    'ab',
+    'aab',
+    'abab',
+    'web',
+    'a,b,,c',
+    ',',
+    ' Ab\t',
+    '\u00a0a\u0085',
+    '\ufeffa',
+    'ÀÉ',
+    'é🌍é',
+    '🌍',
+    'a\nb',
+    '\uffff',
+    '"\\\x07\x01\x7f',
+  ],
 };
 
 /** As a CEL literal that the API server's parser reads back the same. */

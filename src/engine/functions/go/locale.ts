@@ -1,5 +1,5 @@
 // `%f` and `%e` as the `format` of Kubernetes' CEL prints them: through Go's x/text, for the locale en-US.
-import { formatFixed, scaleAndRound } from './strconv.js';
+import { formatFixed, scaleAndRound } from '../../../cel/go/strconv.js';
 
 const nonFinite = (value: number): string => (Number.isNaN(value) ? 'NaN' : value > 0 ? '∞' : '-∞');
 const signOf = (value: number): string => (value < 0 ? '-' : '');
@@ -11,7 +11,7 @@ export function localFixed(value: number, precision: number): string {
   return signOf(value) + digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
-/** `1.234500 × 10⁰³`, always with six decimals: cel-go passes the precision on as a width. */
+/** `1.234500×10⁰³`, always with six decimals: cel-go passes the precision on as a width. */
 export function localScientific(value: number, width: number): string {
   if (!Number.isFinite(value)) return nonFinite(value).padStart(width);
   let exponent = Number(value.toExponential().split('e')[1]);
@@ -20,6 +20,6 @@ export function localScientific(value: number, width: number): string {
   const power = String(Math.abs(exponent))
     .padStart(2, '0')
     .replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit)));
-  const text = `${signOf(value)}${digits.charAt(0)}.${digits.slice(1)}\u202f×\u202f10${exponent < 0 ? '⁻' : ''}${power}`;
+  const text = `${signOf(value)}${digits.charAt(0)}.${digits.slice(1)}×10${exponent < 0 ? '⁻' : ''}${power}`;
   return text.padStart(width);
 }

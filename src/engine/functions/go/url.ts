@@ -1,7 +1,7 @@
 // URLs as Go's net/url reads them. Node's URL follows the browsers' standard, which accepts and normalises otherwise.
 // Go works on bytes, so text here is latin1, one character a byte, and is decoded on the way out.
 import { parseAddress } from './netip.js';
-import { quote } from './strconv.js';
+import { quote } from '../../../cel/go/strconv.js';
 
 export interface Url {
   scheme: string;

@@ -2,6 +2,10 @@
 
 export const isInt64 = (value: bigint): boolean => BigInt.asIntN(64, value) === value;
 
+export function parseBool(text: string): boolean | undefined {
+  return /^(1|t|T|true|True|TRUE)$/.test(text) || (/^(0|f|F|false|False|FALSE)$/.test(text) ? false : undefined);
+}
+
 export function parseUint64(text: string): bigint | undefined {
   const digits = /^\d+$/.test(text) ? text.replace(/^0+(?=\d)/, '') : undefined;
   if (digits === undefined || digits.length > 20) return undefined;

@@ -13,6 +13,11 @@ export interface Timestamp {
   offset: bigint;
 }
 
+export const START_OF_YEAR_1 = -62_135_596_800n * SECOND;
+
+/** CEL's timestamps lie in the years 1 to 9999. */
+export const isInRange = (nanos: bigint): boolean => nanos >= START_OF_YEAR_1 && nanos < 253_402_300_800n * SECOND;
+
 export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   return dividend / divisor - (dividend % divisor < 0n ? 1n : 0n);
 }
@@ -36,7 +41,8 @@ export function parseTimestamp(text: string): Timestamp | undefined {
   if (midnight === undefined) return undefined;
   const offset = (sign === '-' ? -1n : 1n) * (BigInt(hoursAhead) * HOUR + BigInt(minutesAhead) * MINUTE);
   const time = BigInt(hour) * HOUR + BigInt(minute) * MINUTE + BigInt(second) * SECOND;
-  return { nanos: midnight + time + BigInt(fraction.slice(0, 9).padEnd(9, '0')) - offset, offset };
+  const nanos = midnight + time + BigInt(fraction.slice(0, 9).padEnd(9, '0')) - offset;
+  return isInRange(nanos) ? { nanos, offset } : undefined;
 }
 
 export function formatTimestamp(timestamp: Timestamp): string {
