@@ -23,6 +23,8 @@ import {
 export const NOT_A_NUMBER = 2;
 export const INCOMPARABLE = 3;
 
+const LETTER_G = 0x67;
+
 function sign<T>(left: T, right: T): i32 {
   return <i32>(left > right) - <i32>(left < right);
 }
@@ -44,11 +46,17 @@ function compareNumbers(left: Value, right: Value): i32 {
   return sign(<u64>intOf(left), <u64>intOf(right));
 }
 
+/** Timestamps and durations are the only opaque types named `google.…`. Their identities sort as they do. */
+function isTime(value: Value): bool {
+  return tagOf(value) == Tag.Opaque && load<u8>(dataOf(innerOf(value))) == LETTER_G;
+}
+
 export function compareValues(left: Value, right: Value): i32 {
   if (isNumber(left) && isNumber(right)) return compareNumbers(left, right);
   const tag = tagOf(left);
   if (tag != tagOf(right)) return INCOMPARABLE;
   if (tag == Tag.Bool) return sign(left, right);
+  if (isTime(left) && sameText(innerOf(left), innerOf(right))) return compareValues(dataOf(left), dataOf(right));
   if (tag != Tag.String && tag != Tag.Bytes) return INCOMPARABLE;
   const shared = min(lengthOf(left), lengthOf(right));
   if (chargeBytes(shared)) return 0;
@@ -88,8 +96,14 @@ export function equals(left: Value, right: Value): bool {
   }
 }
 
+/** Kubernetes' own types, such as a quantity, refuse to be compared with another. So `!(quantity(x) == y)` errs too. */
+function refusesEquality(left: Value, right: Value): bool {
+  if (tagOf(left) != Tag.Opaque || isTime(left) || tagOf(right) == Tag.Null) return false;
+  return !sameText(innerOf(left), node.typeNameOf(right));
+}
+
 export function equal(left: Value, right: Value): Value {
-  return isError(left) || isError(right) ? UNHANDLED : newBool(equals(left, right));
+  return isError(left) || isError(right) || refusesEquality(left, right) ? UNHANDLED : newBool(equals(left, right));
 }
 
 export function notEqual(left: Value, right: Value): Value {

@@ -12,6 +12,8 @@ export * from './functions/arithmetic';
 export * from './functions/collections';
 export * from './functions/conversions';
 export * from './functions/json-path';
+export * from './functions/list-order';
+export * from './functions/lists';
 export * from './functions/logic';
 export * from './functions/lowering';
 export * from './functions/matching';

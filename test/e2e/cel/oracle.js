@@ -14,40 +14,30 @@ export const ERROR = 'error';
 const API_VERSION = 'admissionregistration.k8s.io/v1';
 const ANNOTATIONS_A_POLICY = 20;
 
-export const policyOf = (name, texts) => ({
+const SAMPLES = '/apis/example.com/v1/namespaces/default/samples?dryRun=All';
+const POLICIES = `/apis/${API_VERSION}/validatingadmissionpolicies`;
+
+const policyOf = (name, spec) => ({
   apiVersion: API_VERSION,
   kind: 'ValidatingAdmissionPolicy',
   metadata: { name },
   spec: {
-    failurePolicy: 'Ignore',
     matchConstraints: {
-      resourceRules: [
-        { apiGroups: ['example.com'], apiVersions: ['v1'], resources: ['samples'], operations: ['CREATE'] },
-      ],
+      resourceRules: [{ apiGroups: ['*'], apiVersions: ['v1'], resources: ['samples'], operations: ['CREATE'] }],
     },
-    auditAnnotations: [...texts].map(([key, valueExpression]) => ({ key, valueExpression })),
+    ...spec,
   },
 });
 
-export const bindingOf = (name) => ({
-  apiVersion: API_VERSION,
-  kind: 'ValidatingAdmissionPolicyBinding',
-  metadata: { name },
-  spec: { policyName: name, validationActions: ['Deny'] },
-});
+const annotating = (name, texts) =>
+  policyOf(name, {
+    failurePolicy: 'Ignore',
+    auditAnnotations: [...texts].map(([key, valueExpression]) => ({ key, valueExpression })),
+  });
 
-/** As many as a policy takes, by their keys, with one more that shows that the policy ran. */
-export function batchesOf(texts) {
-  const size = ANNOTATIONS_A_POLICY - 1;
-  const keyed = texts.map((text, index) => [`e${index}`, text]);
-  const batch = (_, index) => new Map([['ran', "'yes'"], ...keyed.slice(index * size, (index + 1) * size)]);
-  return Array.from({ length: Math.ceil(texts.length / size) }, batch);
-}
-
-/** Each text's value, or ERROR, from annotations named `POLICY/KEY`. */
-export function outcomesOf(texts, annotations) {
-  const values = new Map(Object.entries(annotations).map(([name, value]) => [name.split('/').at(-1), value]));
-  return texts.map((_, index) => values.get(`e${index}`) ?? ERROR);
+function bind(plane, name) {
+  const binding = { metadata: { name }, spec: { policyName: name, validationActions: ['Deny'] } };
+  return create(plane, `/apis/${API_VERSION}/validatingadmissionpolicybindings`, binding);
 }
 
 async function create(plane, path, object) {
@@ -71,28 +61,67 @@ async function store(plane, policy) {
 
 const TOO_NEW = /undeclared reference to '(slice|flatten|sort|sortBy|range|lists|reverse|distinct)'/;
 
-/** Resolves with a function that tells, from a request's annotations, which keys' expressions do not compile. */
-async function install(plane, name, batch) {
-  const path = `/apis/${API_VERSION}/validatingadmissionpolicies`;
-  const { status, body } = await plane.request('POST', path, policyOf(name, batch));
-  const keys = [...batch.keys()];
+async function annotationsOfRequest(plane, log) {
+  const { headers } = await plane.request('POST', SAMPLES, sample, { as: user });
+  const entry = new RegExp(`^.*${headers['audit-id']}.*\n`, 'm');
+  return JSON.parse(await eventually(() => entry.exec(readFileSync(log, 'utf8'))?.[0])).annotations;
+}
+
+/** Installs one policy's worth of `[key, text]`. Resolves with a function from a request's annotations to outcomes. */
+async function installBatch(plane, name, texts) {
+  const batch = new Map([['ran', "'yes'"], ...texts]);
+  const { status, body } = await plane.request('POST', POLICIES, annotating(name, batch));
   const causes = status === 201 ? [] : body.details.causes;
-  const keyOf = ({ field }) => keys[/\d+/.exec(field)[0]];
+  const keyOf = ({ field }) => [...batch.keys()][/\d+/.exec(field)[0]];
   const tooNew = causes.filter(({ message }) => TOO_NEW.test(message)).map(keyOf);
   const refused = causes.map(keyOf).filter((key) => !tooNew.includes(key));
   // A stored expression that does not compile is just an error. One that is never reached errs for no other reason.
   const probes = tooNew.map((key) => [`${key}-compiles`, `true ? 'yes' : ${batch.get(key)}`]);
   const remaining = [...batch].filter(([key]) => !refused.includes(key));
-  if (status !== 201) await store(plane, policyOf(name, [...remaining, ...probes]));
-  await create(plane, `/apis/${API_VERSION}/validatingadmissionpolicybindings`, bindingOf(name));
-  return (annotations) => [...refused, ...tooNew.filter((key) => !annotations[`${name}/${key}-compiles`])];
+  if (status !== 201) await store(plane, annotating(name, [...remaining, ...probes]));
+  await bind(plane, name);
+  return (annotations) => {
+    const compiles = (key) => (tooNew.includes(key) ? annotations[`${name}/${key}-compiles`] : !refused.includes(key));
+    return texts.map(([key]) => [key, compiles(key) ? (annotations[`${name}/${key}`] ?? ERROR) : REFUSED]);
+  };
 }
 
-async function annotationsOfRequest(plane, log) {
-  const path = '/apis/example.com/v1/namespaces/default/samples?dryRun=All';
-  const { headers } = await plane.request('POST', path, sample, { as: user });
-  const line = await eventually(() => new RegExp(`^.*${headers['audit-id']}.*\n`, 'm').exec(readFileSync(log, 'utf8')));
-  return JSON.parse(line[0]).annotations;
+/** Only a validation has the authorizer. This one looks the value up in a map, so that the denial quotes it. */
+async function installValidation(plane, name, text) {
+  const { status } = await plane.request(
+    'POST',
+    POLICIES,
+    policyOf(name, {
+      matchConditions: [{ name, expression: `object.metadata.name == '${name}'` }],
+      validations: [{ expression: `{'': true}[${text}]` }],
+    }),
+  );
+  if (status !== 201) return () => [[name, REFUSED]];
+  await bind(plane, name);
+  return async () => {
+    const { body } = await plane.request('POST', SAMPLES, { ...sample, metadata: { name } }, { as: user });
+    return [[name, /resulted in error: no such key: (<.*>)$/s.exec(body.message)?.[1] ?? ERROR]];
+  };
+}
+
+async function outcomesOf(plane, log, texts) {
+  const keyed = texts.map((text, index) => [`e${index}`, text]);
+  const readers = [];
+  for (const [key, text] of keyed)
+    if (text.includes('authorizer')) readers.push(await installValidation(plane, key, text));
+  const others = keyed.filter(([, text]) => !text.includes('authorizer'));
+  const names = [];
+  while (others.length > 0) {
+    names.push(`batch-${names.length}`);
+    readers.push(await installBatch(plane, names.at(-1), others.splice(0, ANNOTATIONS_A_POLICY - 1)));
+  }
+  const whenAllRan = async () => {
+    const annotations = await annotationsOfRequest(plane, log);
+    return names.every((name) => annotations[`${name}/ran`]) && annotations;
+  };
+  const annotations = await eventually(whenAllRan, { interval: 500, timeout: 180_000, what: 'the policies' });
+  const outcomes = new Map((await Promise.all(readers.map((read) => read(annotations)))).flat());
+  return keyed.map(([key]) => outcomes.get(key));
 }
 
 /** For each expression of type string: its value, ERROR, or REFUSED if the server would not compile it. */
@@ -110,16 +139,7 @@ export async function askApiServer(texts) {
   try {
     await create(plane, '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', sampleDefinition);
     for (const item of grants) await create(plane, `/apis/${item.apiVersion}/${item.kind.toLowerCase()}s`, item);
-    const batches = batchesOf(texts);
-    const refusals = [];
-    for (const [index, batch] of batches.entries()) refusals.push(await install(plane, `batch-${index}`, batch));
-    const whenAllRan = async () => {
-      const annotations = await annotationsOfRequest(plane, log);
-      return batches.every((_, index) => annotations[`batch-${index}/ran`]) && annotations;
-    };
-    const annotations = await eventually(whenAllRan, { interval: 500, timeout: 180_000, what: 'the policies' });
-    const refused = new Set(refusals.flatMap((keysFrom) => keysFrom(annotations)));
-    return outcomesOf(texts, annotations).map((outcome, index) => (refused.has(`e${index}`) ? REFUSED : outcome));
+    return await outcomesOf(plane, log, texts);
   } finally {
     await plane.stop();
     rmSync(folder, { recursive: true });

@@ -8,6 +8,8 @@ const environment = {
   variables: { object: DYN, oldObject: DYN, authorizer: AUTHORIZER, 'authorizer.requestResource': RESOURCE_CHECK },
 };
 
+export const check = (source) => checkExpression(source, environment);
+
 const fields = (value, ...methods) => `'%s'.format([[${methods.map((method) => `${value}.${method}()`).join(', ')}]])`;
 
 function render({ name, parameters }, value, depth) {
@@ -44,6 +46,6 @@ function render({ name, parameters }, value, depth) {
 
 /** `text` gives the value of `source` as a string. `accepted` is whether Tollgate's checker takes it. */
 export function rendering(source) {
-  const { type, problems } = checkExpression(source, environment);
+  const { type, problems } = check(source);
   return { text: `'<' + [${source}].map(v, ${render(type, 'v', 0)})[0] + '>'`, accepted: problems.length === 0 };
 }
