@@ -11,9 +11,16 @@ import { Opaque, type HostLibrary } from './values.js';
 
 const QUANTITY = 'kubernetes.Quantity';
 
-function quantityValue(amount: Amount): Opaque {
+/** `0.5`, `1024`: one text for all equal amounts, which also reads well in a message. */
+function plainDecimal(amount: Amount): string {
   const { digits, exponent } = reduceAmount(amount);
-  return new Opaque(QUANTITY, `${digits}e${exponent}`, [String(amount.digits), amount.exponent, amount.big]);
+  if (exponent >= 0) return digits + '0'.repeat(exponent);
+  const padded = String(digits < 0n ? -digits : digits).padStart(1 - exponent, '0');
+  return `${digits < 0n ? '-' : ''}${padded.slice(0, exponent)}.${padded.slice(exponent)}`;
+}
+
+function quantityValue(amount: Amount): Opaque {
+  return new Opaque(QUANTITY, plainDecimal(amount), [String(amount.digits), amount.exponent, amount.big]);
 }
 
 const quantity = opaque(QUANTITY, ({ state }): Amount => {

@@ -1,4 +1,5 @@
 // The host functions that the runtime and the compiler rely on, whatever the policies call.
+import { timeText } from './time.js';
 import { Data, Opaque, Optional, TypeValue, Uint, type HostLibrary, type Value } from './values.js';
 
 /** Any value as it should read in a message. */
@@ -10,7 +11,7 @@ export function textOf(value: Value): string {
   if (value instanceof Optional) return value.value === undefined ? 'none' : textOf(value.value);
   if (value instanceof Uint) return String(value.value);
   if (value instanceof TypeValue) return value.name;
-  if (value instanceof Opaque) return value.identity;
+  if (value instanceof Opaque) return timeText(value) ?? value.identity;
   return value instanceof Data ? String(value.json) : Buffer.from(value).toString();
 }
 

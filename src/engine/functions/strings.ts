@@ -2,9 +2,8 @@
 import { decodeUtf8 } from './conversions.js';
 import { localFixed, localScientific } from './go/locale.js';
 import { formatFixed, formatShortest, quote, shortEscape } from '../../cel/go/strconv.js';
-import { formatDuration, formatTimestamp } from '../../cel/go/time.js';
 import { fail, int, list, overload, string } from './overloads.js';
-import { duration, timestamp } from './time.js';
+import { duration, timestamp, timeText } from './time.js';
 import { typeName, TypeValue, Uint, type HostLibrary, type Value, type ValueMap } from './values.js';
 
 const DEFAULT_PRECISION = 6;
@@ -21,11 +20,8 @@ function asText(value: Value): string {
   if (value instanceof TypeValue) return value.name;
   if (Array.isArray(value)) return `[${value.map(asLiteral).join(', ')}]`;
   if (value instanceof Map) return mapAsText(value);
-  const instant = timestamp(value);
-  if (instant) return formatTimestamp(instant);
-  const nanos = duration(value);
-  if (nanos !== undefined) return formatDuration(nanos);
-  return String(integer(value) ?? refuse('string clause can only be used on plain values, lists and maps', value));
+  const text = timeText(value) ?? integer(value)?.toString();
+  return text ?? refuse('string clause can only be used on plain values, lists and maps', value);
 }
 
 /** Inside a list or map, a value is written much as CEL source. */

@@ -6,6 +6,9 @@ import { fail } from './overloads.js';
 const MAX_CACHED_ZONES = 64;
 const formatters = new Map<string, Intl.DateTimeFormat>();
 
+/** Intl also knows Java's abbreviations, such as PST, which are not in the time zone database. */
+const NOT_IN_DATABASE = /^(?!CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|WET)[A-Z]{3}$|^SystemV|^[^A-Z]/;
+
 const unknownZone = (): never => fail('unknown time zone: use a name such as Europe/Oslo, or an offset such as -08:00');
 
 function formatterFor(zone: string): Intl.DateTimeFormat {
@@ -18,7 +21,7 @@ function formatterFor(zone: string): Intl.DateTimeFormat {
   }
   // Intl takes a name in any case, and newer versions take offsets such as +0100. Go takes neither.
   const { timeZone } = formatter.resolvedOptions();
-  if (!/^[A-Z]/.test(zone) || (timeZone !== zone && timeZone.toLowerCase() === zone.toLowerCase())) unknownZone();
+  if (NOT_IN_DATABASE.test(zone) || (timeZone !== zone && timeZone.toLowerCase() === zone.toLowerCase())) unknownZone();
   if (formatters.size >= MAX_CACHED_ZONES) formatters.clear();
   formatters.set(zone, formatter);
   return formatter;

@@ -39,6 +39,13 @@ function durationValue(nanos: bigint): Opaque {
   return isInt64(nanos) ? new Opaque(DURATION, String(nanos + BIAS)) : fail('integer overflow');
 }
 
+/** What `string()` gives for a timestamp or a duration. */
+export function timeText(value: Value): string | undefined {
+  const instant = timestamp(value);
+  const nanos = duration(value);
+  return instant ? formatTimestamp(instant) : nanos === undefined ? undefined : formatDuration(nanos);
+}
+
 function sum(durations: Value[]): Opaque {
   const add = (total: Opaque, item: Value): Opaque =>
     durationValue(nanosOf(total) + (duration(item) ?? fail('only numbers of one type, or durations, can be summed')));
@@ -73,7 +80,7 @@ export const time: HostLibrary = {
     overload([string], (text) => durationValue(parseDuration(text) ?? cannotConvert(DURATION))),
     overload([duration], durationValue),
   ),
-  string: anyOf(overload([timestamp], formatTimestamp), overload([duration], formatDuration)),
+  string: overload([timeText], (text) => text),
   int: anyOf(
     overload([timestamp], ({ nanos }) => floorDivide(nanos, SECOND)),
     overload([duration], (nanos) => nanos),
@@ -84,7 +91,7 @@ export const time: HostLibrary = {
     overload([duration, duration], (left, right) => durationValue(left + right)),
   ),
   '_-_': anyOf(
-    overload([timestamp, duration], (instant, nanos) => shift(instant, -nanos)),
+    overload([timestamp, duration], (instant, nanos) => shift(instant, nanosOf(durationValue(-nanos)))),
     overload([timestamp, timestamp], (left, right) => durationValue(left.nanos - right.nanos)),
     overload([duration, duration], (left, right) => durationValue(left - right)),
   ),

@@ -10,7 +10,7 @@ const lines = readFileSync(new URL('edges.cel', import.meta.url), 'utf8').split(
 
 export const edges = [
   ...over('number', 'int(§)', 'uint(§)', 'double(§)', 'bool(§)'),
-  ...over('quantity', 'isQuantity(§) ? optional.of(quantity(§)) : optional.none()'),
+  ...over('quantity', 'isQuantity(§) ? [quantity(§)] : []'),
   ...over('duration', "[duration(§)].map(d, '%s'.format([[d, int(d), d.getHours(), d.getMinutes(), d.getSeconds()]]))"),
   ...over('timestamp', "[timestamp(§)].map(t, '%s'.format([[t, int(t), t.getDayOfYear(), t.getMilliseconds()]]))"),
   ...over('timestamp', validators('date', 'datetime')),

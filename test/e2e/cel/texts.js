@@ -33,7 +33,7 @@ export const texts = {
     2009-02-13T23:31:30x5Z 2009-02-13T23:31:30ZT 2009-02-00 2024-02-29`),
   zone: [
     ...words(`UTC utc America/Los_Angeles Europe/Oslo europe/oslo Asia/Kathmandu Australia/Lord_Howe US/Central Etc/GMT+5
-      Mars/Olympus +05:30 -08:00 -00:30 02:00 2:5 +25:00 +01:-30 +0100 : a:b PST`),
+      Mars/Olympus +05:30 -08:00 -00:30 02:00 2:5 +25:00 +01:-30 +0100 : a:b PST EST CET EST5EDT Japan`),
     '',
   ],
   ip: [
@@ -51,7 +51,7 @@ export const texts = {
     ...words(String.raw`https://example.com HTTPS://Example.COM:443/a/../b?x=1&x=2&y#top /path * // //host/path ///three
       example.com a/b mailto:a@example.com a:b/c?d=e :80 1a://b http: http:// http:/one http:///p http://h? http://h?? http://h#f
       http://h/#f http://h/a#%zz http://h/?a#%zz http://h:/ http://h:x/ http://h:1:2/ http://:80 http://[::1]:80/ http://[::1]
-      http://[::1 http://[::1]x http://[fe80::1%25en0]/ http://[fe80::1%en0]/ http://u:p@h/ http://u%40:p%3a@h http://a@b@h/
+      http://[::1 http://[::1]x http://[1.2.3.4]/ http://[x]/ http://a[::1]/ http://[fe80::1%25en0]/ http://[fe80::1%en0]/ http://u:p@h/ http://u%40:p%3a@h http://a@b@h/
       http://é@h/ http://%zz@h http://é.example/é?é=é http://%C3%A9/ http://%41/ http://a%25b/ http://h/%41%2f http://h/%2fé
       http://h/%4 http://h/[x]!'()* http://h/a\b{}|^"<> http://h\b/ http://h_x<>"/ http://h/?a=1;b=2&c=%zz&d=+%2B&=e&&f=g=h
       file:///etc/hosts git+ssh://git@h/r.git ?a=b`),
