@@ -162,19 +162,17 @@ export class Checker {
     }
     const types = args.map((arg) => arg.type);
     const type = resultOf(overloads, member, types, this.inference);
-    if (type) this.checkKnownArguments(name, args);
-    else if (!types.includes(ERROR))
-      return this.failed(
-        expr,
-        mismatch(
-          name,
-          member,
-          types.map((arg) => this.inference.resolve(arg)),
-          overloads,
-        ),
-      );
-    if (type && name === 'sum') return { expr: sumFromZero(expr, type), type };
-    return { expr, type: type ?? ERROR, values: name === 'orValue' ? args[0]?.values : undefined };
+    if (type) {
+      this.checkKnownArguments(name, args);
+      if (name === 'sum') return { expr: sumFromZero(expr, type), type };
+      return { expr, type, values: name === 'orValue' ? args[0]?.values : undefined };
+    }
+    const resolved = types.map((arg) => this.inference.resolve(arg));
+    const problem = mismatch(name, member, resolved, overloads);
+    if (!types.includes(ERROR)) this.report(node.offset, problem);
+    // With wrong types a call errs by itself. With the wrong number of arguments, there is nothing to call.
+    const callable = overloads.some(({ parameters }) => parameters.length === args.length);
+    return { expr: callable ? expr : failure(problem, node.offset), type: ERROR };
   }
 
   private unknownFunction(node: Node<'call'>, scope: Scope): Typed {

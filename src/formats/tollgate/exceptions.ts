@@ -2,7 +2,7 @@
 import type { Expr } from '../../cel/ast.js';
 import { allOf, call, constant } from '../../cel/build.js';
 import { internalCel } from '../../cel/expression.js';
-import { timestampProblem } from '../../cel/literal-arguments.js';
+import { conversionProblem } from '../../cel/literal-arguments.js';
 import { didYouMean } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
@@ -75,7 +75,7 @@ function checkRuleNames(spec: Field<ExceptionSpec>, groups: readonly RuleGroup[]
 function lowerExpiry(field: Field<string> | undefined): Expr[] {
   if (!field) return [];
   const last = /^\d{4}-\d\d-\d\d$/.test(field.value) ? `${field.value}T23:59:59.999999999Z` : field.value;
-  if (!timestampProblem(last)) return [internalCel('now() <= timestamp(last)', { last: constant(last) })];
+  if (!conversionProblem('timestamp', last)) return [internalCel('now() <= timestamp(last)', { last: constant(last) })];
   field.error(`\`${field.value}\` is not a date`, 'write `2027-01-31`, or `2027-01-31T18:00:00Z`');
   return [constant(false)];
 }

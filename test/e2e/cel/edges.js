@@ -1,5 +1,7 @@
 // Written cases: each library's parser on every text in texts.js, and then single expressions.
 import { readFileSync } from 'node:fs';
+import { cases } from '../../conformance/cases.js';
+import { exceptionFor } from '../../conformance/exceptions.js';
 import { literal, texts } from './texts.js';
 
 const over = (kind, ...templates) =>
@@ -32,3 +34,15 @@ export const edges = [
   ...over('text', "[strings.quote(§), §.trim(), §.lowerAscii(), '%s %x'.format([[§], §])] + §.split('')"),
   ...lines.filter((line) => line !== '' && !line.startsWith('//')),
 ];
+
+function withBindings({ expr, bindings = {} }) {
+  const source = ({ stringValue, objectValue }) =>
+    objectValue ? `duration('${objectValue.value}')` : literal(stringValue);
+  return Object.entries(bindings).reduce(
+    (body, [name, { value }]) => `[${source(value)}].map(${name}, ${body})[0]`,
+    expr,
+  );
+}
+
+/** The conformance cases that leave the count because Kubernetes is said to differ from the specification. */
+export const departures = cases.filter((one) => exceptionFor(one)?.status === 'differs').map(withBindings);

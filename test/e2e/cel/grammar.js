@@ -110,7 +110,11 @@ export const branches = {
   optional:
     choices(`optional.of(«int») ¦ optional.ofNonZeroValue(«int») ¦ «ints»[?«index»] ¦ «map»[?«string»] ¦ «map».?a
     «optional».or(«optional») ¦ «optional».optMap(x, x + «int») ¦ «optional».optFlatMap(x, «ints»[?x]) ¦ «ints».first() ¦ «ints».last()`),
-  dyn: [...each(`${ORDERED} ints strings map`, 'dyn(«§»)'), ...each('+ - *', 'dyn(«dyn» § «dyn»)'), '«dyn»[[«dyn»][0]]'],
+  dyn: [
+    ...each(`${ORDERED} ints strings map`, 'dyn(«§»)'),
+    ...each('+ - *', 'dyn(«dyn» § «dyn»)'),
+    '«dyn»[[«dyn»][0]]',
+  ],
   quantity: each('add sub', '«quantity».§(«quantity») ¦ «quantity».§(«int»)'),
   ip: ['«cidr».ip()'],
   cidr: ['«cidr».masked()'],
