@@ -10,7 +10,7 @@ import {
   type Path,
 } from '../documents/json.js';
 import { decode, isEmpty } from './decode.js';
-import { keyOf, sameValue } from './list-items.js';
+import { keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 
 /** Throws what the API server refuses in an apply configuration for one of its own types. */
@@ -44,11 +44,9 @@ export function applyConfiguration(current: Json | undefined, value: Json, shape
     const merged = mergeMaps(isObject(current) ? current : {}, value, shape, path);
     return shape.type === 'map' && isEmpty(merged) ? current : merged;
   }
-  if (Array.isArray(value) && shape.type === 'list' && granular) {
-    if (value.length === 0) return current;
-    // Without its definition, a custom resource's list may only look like a pod's.
-    const keyed = !shape.keys || value.every((item) => keyOf(item, shape) !== undefined);
-    if (keyed) return mergeLists(Array.isArray(current) ? current : [], value, shape, path);
+  const items = Array.isArray(current) ? current : [];
+  if (Array.isArray(value) && mergesByItem(items, value, shape)) {
+    return value.length === 0 ? current : mergeLists(items, value, shape, path);
   }
   return current !== undefined && sameValue(current, value, shape) ? current : value;
 }

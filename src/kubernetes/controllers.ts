@@ -73,7 +73,8 @@ function podFrom({ metadata, spec }: Draft): JsonObject {
 }
 
 function replicaSetOf(deployment: JsonObject, name: string): JsonObject {
-  const { replicas = 1, minReadySeconds = 0, selector, template = null } = objectAt(deployment, ['spec']) ?? {};
+  const { replicas: written, minReadySeconds = 0, selector, template = null } = objectAt(deployment, ['spec']) ?? {};
+  const replicas = typeof written === 'number' ? written : 1;
   const spec = { replicas, minReadySeconds, selector: { ...objectAt(selector, []) }, template };
   const labels = ensureMap(objectAt(template, ['metadata']), 'labels');
   for (const map of [labels, ensureMap(spec.selector, 'matchLabels')])
@@ -81,10 +82,18 @@ function replicaSetOf(deployment: JsonObject, name: string): JsonObject {
   const annotations: JsonObject = {
     ...objectAt(deployment, ['metadata', 'annotations']),
     'deployment.kubernetes.io/revision': '1',
+    'deployment.kubernetes.io/desired-replicas': String(replicas),
+    'deployment.kubernetes.io/max-replicas': String(replicas + surgeOf(deployment, replicas)),
   };
   delete annotations['kubectl.kubernetes.io/last-applied-configuration'];
   const metadata = { name: `${name}-${RANDOM_SUFFIX}`, labels: { ...labels }, annotations };
   return { apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata, spec };
+}
+
+function surgeOf(deployment: JsonObject, replicas: number): number {
+  const surge = valueAt(deployment, ['spec', 'strategy', 'rollingUpdate', 'maxSurge']);
+  if (typeof surge === 'string') return Math.ceil((parseInt(surge) * replicas) / 100) || 0;
+  return typeof surge === 'number' ? surge : 0;
 }
 
 function statefulPodOf(set: JsonObject, setName: string): JsonObject {

@@ -26,6 +26,7 @@ export function withServerDefaults(written: JsonObject, options: DefaultsOptions
   const { operation = 'CREATE', phase = 'mutate', cluster = () => [], now } = options;
   const object = storedForm(decodeObject(written).object);
   if (object.kind === 'Pod' && object.apiVersion === 'v1') admitPod(object, cluster);
+  if (object.apiVersion === 'v1') protectStorage(object);
   if (phase === 'validate' && operation === 'CREATE') prepareForCreate(object, now ?? new Date());
   return object;
 }
@@ -34,6 +35,14 @@ export function withServerDefaults(written: JsonObject, options: DefaultsOptions
 export function fieldProblems(written: JsonObject): FieldProblems {
   const { unknownFields, invalidFields } = decodeObject(written);
   return { unknownFields, invalidFields };
+}
+
+/** The StorageObjectInUseProtection plugin. */
+function protectStorage({ kind, metadata }: JsonObject): void {
+  if ((kind !== 'PersistentVolumeClaim' && kind !== 'PersistentVolume') || !isObject(metadata)) return;
+  const finalizer = `kubernetes.io/${kind === 'PersistentVolume' ? 'pv' : 'pvc'}-protection`;
+  const finalizers = (metadata.finalizers ??= []);
+  if (Array.isArray(finalizers) && !finalizers.includes(finalizer)) finalizers.push(finalizer);
 }
 
 function decodeObject(written: JsonObject): FieldProblems & { object: JsonObject } {

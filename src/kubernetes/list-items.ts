@@ -14,6 +14,12 @@ export function keyOf(item: Json, list: Shape): string | undefined {
   return keys.map((key) => `${key}=${JSON.stringify(String(item[key] || fields.get(key)?.absent || ''))}`).join();
 }
 
+/** Whether two lists merge item by item. Without its definition, a custom resource's list may only look like a pod's. */
+export function mergesByItem(current: readonly Json[], value: readonly Json[], list: Shape): boolean {
+  if (list.type !== 'list' || list.atomic) return false;
+  return !list.keys || value.length === 0 || [...current, ...value].some((item) => keyOf(item, list) !== undefined);
+}
+
 /** Whether the server would store the same for both: `cpu: 0.5` is `cpu: 500m`, and `value: ""` is no value. */
 export function sameValue(left: Json, right: Json, shape: Shape): boolean {
   if (jsonEquals(left, right)) return true;

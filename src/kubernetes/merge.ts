@@ -1,6 +1,6 @@
 // `set`, `default` and `append`: three ways to merge a partial object into an object.
 import { formatPath, getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../documents/json.js';
-import { indexOfItem, keyOf, sameValue } from './list-items.js';
+import { indexOfItem, keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 
 export type MergeStrategy = 'set' | 'default' | 'append';
@@ -74,13 +74,15 @@ function mergeMaps(
 }
 
 function mergeLists(current: Json[], value: Json[], strategy: MergeStrategy, shape: Shape, path: Path): Json[] {
-  const mergesByItem =
-    shape.type === 'list' && !shape.atomic && (!shape.keys || value.every((item) => keyOf(item, shape) !== undefined));
-  if (!mergesByItem && strategy !== 'append') {
+  const byItem = mergesByItem(current, value, shape);
+  if (!byItem && strategy !== 'append') {
     return (strategy === 'default' && current.length > 0) || sameValue(current, value, shape) ? current : value;
   }
   const result = [...current];
   for (const item of value) {
+    if (byItem && shape.type === 'list' && shape.keys && keyOf(item, shape) === undefined) {
+      throw new Error(`an item for ${formatPath(path)} needs a \`${shape.keys[0]}\`, by which the list is merged`);
+    }
     const index = indexOfItem(result, item, shape);
     if (index < 0) result.push(item);
     else if (strategy !== 'append') {

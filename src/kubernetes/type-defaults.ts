@@ -38,7 +38,7 @@ function container(struct: JsonObject): void {
 
 /** Amounts finer than a thousandth are rounded up. */
 function resourceAmounts(struct: JsonObject): void {
-  for (const amounts of [struct.limits, struct.requests].filter(isObject)) {
+  for (const amounts of Object.values(struct).filter(isObject)) {
     for (const [name, amount] of Object.entries(amounts)) {
       const [, digits, unit] = /^(\d+)(u|n|e-6|e-9)$/.exec(typeof amount === 'string' ? amount : '') ?? [];
       if (!digits || !unit) continue;
@@ -80,6 +80,7 @@ function pod({ spec }: JsonObject): void {
 function rollingUpdate(defaults: JsonObject): Defaulter {
   return (strategy) => {
     if ((strategy.type ??= 'RollingUpdate') === 'RollingUpdate') fill(ensureMap(strategy, 'rollingUpdate'), defaults);
+    else fill(objectAt(strategy, ['rollingUpdate']), { maxUnavailable: 0, maxSurge: 0 });
   };
 }
 
@@ -148,11 +149,11 @@ const DEFAULTERS: Record<string, Defaulter> = {
     fill(spec, { replicas: 1, podManagementPolicy: 'OrderedReady', revisionHistoryLimit: 10 });
     fill(ensureMap(spec, 'persistentVolumeClaimRetentionPolicy'), { whenDeleted: 'Retain', whenScaled: 'Retain' });
     for (const claim of objectsAt(spec, ['volumeClaimTemplates']))
-      fill(claim, { apiVersion: 'v1', kind: 'PersistentVolumeClaim' });
+      Object.assign(claim, { apiVersion: 'v1', kind: 'PersistentVolumeClaim' });
   },
   StatefulSetUpdateStrategy: (strategy) => {
     if (!strategy.type) fill(strategy, { type: 'RollingUpdate', rollingUpdate: {} });
-    if (strategy.type === 'RollingUpdate') fill(objectAt(strategy, ['rollingUpdate']), { partition: 0 });
+    fill(objectAt(strategy, ['rollingUpdate']), { partition: 0 });
   },
   ReplicationController: (object) => {
     const labels = inheritLabels(object);
@@ -182,6 +183,7 @@ const DEFAULTERS: Record<string, Defaulter> = {
   StorageClass: always({ reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' }),
   PriorityClass: always({ preemptionPolicy: 'PreemptLowerPriority' }),
   LimitRangeItem: (item) => {
+    resourceAmounts(item);
     if (item.type !== 'Container') return;
     const limits = { ...objectAt(item, ['max']), ...objectAt(item, ['default']) };
     const requests = { ...objectAt(item, ['min']), ...limits, ...objectAt(item, ['defaultRequest']) };

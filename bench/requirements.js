@@ -1,0 +1,53 @@
+// How long 100,000 pods take against one compressed set of requirements. Run `make build` first.
+import { Requirements } from '#src/kubernetes/requirements.js';
+
+const PODS = 100_000;
+const RUNS = 7;
+
+const ZONE = 'topology.kubernetes.io/zone';
+const TYPE = 'node.kubernetes.io/instance-type';
+const CORES = 'example.com/cores';
+const types = Array.from({ length: 500 }, (_, index) => `m${index}.large`);
+
+const provisioner = Requirements.fromProvisioner({
+  labels: { 'kubernetes.io/os': 'linux' },
+  requirements: [
+    { key: ZONE, operator: 'In', values: ['a', 'b', 'c'] },
+    { key: ZONE, operator: 'NotIn', values: ['c'] },
+    { key: TYPE, operator: 'In', values: types.slice(0, 400) },
+    { key: TYPE, operator: 'NotIn', values: types.slice(0, 50) },
+    { key: CORES, operator: 'Gt', values: ['4'] },
+    { key: CORES, operator: 'Lt', values: ['65'] },
+    { key: 'example.com/reserved', operator: 'DoesNotExist' },
+  ],
+}).compress();
+
+// Each has a nodeSelector of two labels and an affinity term of one expression.
+const pods = Array.from({ length: PODS }, (_, index) => ({
+  nodeSelector: { 'kubernetes.io/os': 'linux', [ZONE]: 'abc'[index % 3] },
+  term: {
+    matchExpressions: [
+      index % 4 === 0
+        ? { key: CORES, operator: 'Gt', values: [String(index % 97)] }
+        : { key: TYPE, operator: index % 4 === 1 ? 'NotIn' : 'In', values: [types[index % 499], types[index % 457]] },
+    ],
+  },
+}));
+
+const requirementsOf = (pod) => Requirements.fromLabels(pod.nodeSelector).intersect(Requirements.fromTerm(pod.term));
+
+const times = [];
+let fitting;
+for (let run = 0; run < RUNS; run++) {
+  const start = process.cpuUsage();
+  fitting = pods.filter((pod) => provisioner.compatible(requirementsOf(pod))).length;
+  const { user, system } = process.cpuUsage(start);
+  times.push((user + system) / 1e6);
+}
+
+const explained = pods.filter((pod) => provisioner.conflicts(requirementsOf(pod)).length === 0).length;
+if (explained !== fitting) throw new Error(`${fitting} pods are compatible, but ${explained} have no conflict`);
+
+const median = times.toSorted((left, right) => left - right)[RUNS >> 1];
+console.log(`${PODS} pods read and checked against one compressed set, of which ${fitting} fit`);
+console.log(`CPU time: ${median.toFixed(3)} s (median of ${RUNS} runs), ${times[0].toFixed(3)} s for the first`);
