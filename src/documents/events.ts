@@ -73,7 +73,7 @@ function explain({ reason, mark }: YAMLException, body: string, start: number): 
   return new Unreadable(
     start + offset,
     `invalid ${syntax}: ${cause}`,
-    adviceFor(line) ?? adviceForPasted(body, syntax),
+    adviceForPasted(body, syntax) ?? adviceFor(line),
   );
 }
 
