@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 POLICY := node dist/bin/policy.cjs
 
-.PHONY: build lint format test e2e conformance tables clean
+.PHONY: build demo lint format test e2e conformance tables clean
 
 build: node_modules/.package-lock.json
 	@node scripts/build.js
@@ -9,6 +9,13 @@ build: node_modules/.package-lock.json
 node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
+
+DEMO := -p examples/builds/policies --context examples/builds/context --as dana
+
+# One of the manifests is meant to be denied, which is exit code 1.
+demo: build
+	$(POLICY) mutate $(DEMO) --diff examples/builds/manifests/image-build.yaml
+	$(POLICY) test $(DEMO) examples/builds/manifests; test $$? -eq 1
 
 lint: node_modules/.package-lock.json
 	$(BIN)/tsc --noEmit --emitDeclarationOnly false
