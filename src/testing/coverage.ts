@@ -2,8 +2,9 @@ import { resolve } from 'node:path';
 import type { Position } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import type { Step } from './judge.js';
+import { ruleOutcomes } from './rule-outcomes.js';
 
-/** How often a rule passed and failed. A mutation fails when it has something to change. */
+/** For how many requests a rule passed and failed. A mutation fails when it has something to change. */
 export interface RuleCoverage {
   policy: string;
   rule: string;
@@ -39,14 +40,16 @@ export class Coverage {
     }
   }
 
+  /** A rule has passed a request only when it found fault with none of its items. */
   record({ phase, decision }: Step, groups: readonly CoveredGroup[]): void {
-    for (const event of decision.trace ?? []) {
-      if (event.type !== 'rule' || (event.outcome !== 'passed' && event.outcome !== 'failed')) continue;
+    for (const { policy, rule: name, counts } of ruleOutcomes(decision.trace ?? [])) {
+      const outcome = counts.failed > 0 ? 'failed' : counts.passed > 0 && counts.error === 0 ? 'passed' : undefined;
+      if (!outcome) continue;
       for (const group of groups) {
-        if (group.policy !== event.policy || group.phase !== phase) continue;
-        const rule = group.rules.find(({ name, type }) => name === event.rule && type !== 'annotate');
+        if (group.policy !== policy || group.phase !== phase) continue;
+        const rule = group.rules.find((own) => own.name === name && own.type !== 'annotate');
         if (!rule) continue;
-        this.entryOf(group, rule)[event.outcome]++;
+        this.entryOf(group, rule)[outcome]++;
         break;
       }
     }

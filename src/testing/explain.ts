@@ -4,6 +4,7 @@ import type { TraceEvent } from '../engine/decision.js';
 import type { Question } from '../engine/facts.js';
 import { whatItMakes } from './findings.js';
 import type { Step } from './judge.js';
+import { ruleOutcomes, type RuleOutcome } from './rule-outcomes.js';
 import { concealer } from './secrets.js';
 
 export interface Explanation {
@@ -25,29 +26,28 @@ export function explain(steps: readonly Step[]): Explanation[] {
     return [...new Set(trace.map(({ policy }) => policy))].map((policy) => {
       const own = trace.filter((event) => event.policy === policy);
       const matched = decision.matched.includes(policy);
-      const changes = decision.changes
-        .filter((change) => change.policy === policy)
-        .flatMap(({ rule, patch }) => patch.map(({ op, path }) => `rule ${rule}: ${op} ${path}`));
-      const events = [...own.flatMap((event) => describe(event, matched, phase === 'mutate')), ...changes];
+      const changes = decision.changes.filter((change) => change.policy === policy);
+      const events = [
+        ...own.flatMap((event) => (event.type === 'notMatched' && !matched ? [event.why] : [])),
+        ...own.flatMap((event) => (event.type === 'fact' ? [describeFact(event)] : [])),
+        ...ruleOutcomes(own).map((outcome) => `rule ${outcome.rule}: ${describeRule(outcome, phase === 'mutate')}`),
+        ...changes.flatMap(({ rule, patch }) => patch.map(({ op, path }) => `rule ${rule}: ${op} ${path}`)),
+      ];
       return { policy, stage, matched, events: [...new Set(events)].map(conceal) };
     });
   });
 }
 
-function describe(event: TraceEvent, matched: boolean, mutating: boolean): string[] {
-  switch (event.type) {
-    case 'matched':
-      return [];
-    case 'notMatched':
-      return matched ? [] : [event.why];
-    case 'fact':
-      return [`asked ${describeQuestion(event.question)}: ${describeAnswer(event)}`];
-    case 'rule': {
-      const wording = mutating ? { passed: 'nothing to change', failed: 'has a change' } : {};
-      const outcome = { passed: 'passed', failed: 'failed', error: 'erred', skipped: 'skipped', ...wording };
-      return [`rule ${event.rule}: ${outcome[event.outcome]}${event.why ? ` (${event.why})` : ''}`];
-    }
-  }
+function describeRule({ counts: { passed, failed, error }, reasons }: RuleOutcome, mutating: boolean): string {
+  if (error > 0) return `erred (${reasons.error})`;
+  if (passed + failed === 0) return `skipped (${reasons.skipped})`;
+  if (mutating) return failed > 0 ? 'has a change' : 'nothing to change';
+  if (failed === 0) return 'passed';
+  return passed > 0 ? `failed for ${failed} of ${passed + failed} items` : 'failed';
+}
+
+function describeFact(event: TraceEvent & { type: 'fact' }): string {
+  return `asked ${describeQuestion(event.question)}: ${describeAnswer(event)}`;
 }
 
 function describeQuestion(question: Question): string {

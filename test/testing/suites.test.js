@@ -250,6 +250,13 @@ test('coverage adds up the suites, and counts a policy that none of them loads',
   t.is(lastLine(stdout), '3 passed, 0 failed');
 });
 
+test('a rule that denies one container has not passed for the other', async (t) => {
+  const object = pod({ containers: [...podSpec().containers, { name: 'cache', image: 'redis' }] });
+  const cases = [{ object, expect: { allowed: false } }];
+  const { stdout } = await runSuite(t, { policies: [trustedImages()], cases }, ['--coverage', '--explain']);
+  t.regex(stdout, /rule registry: failed for 1 of 2 items[^]*registry never passed/);
+});
+
 test("--explain shows a case's own reasons", async (t) => {
   const { stdout } = await runSuite(t, { policies: [trustedImages()], cases: [allows, denies] }, ['--explain']);
   t.regex(
