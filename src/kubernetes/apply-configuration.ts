@@ -14,7 +14,7 @@ import { keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 
 /** Throws what the API server refuses in an apply configuration for one of its own types. */
-export function checkApplyConfiguration(value: Json, shape: Shape, path: Path): void {
+export function checkApplyConfiguration(current: Json | undefined, value: Json, shape: Shape, path: Path): void {
   if (shape.type === 'unknown') return;
   const { unknownFields, invalidFields } = decode(value, shape, path);
   const mistakes = [
@@ -22,18 +22,29 @@ export function checkApplyConfiguration(value: Json, shape: Shape, path: Path): 
     ...invalidFields.map((field) => `${formatPath(field.path)}: expected ${field.expected}`),
   ];
   if (mistakes.length > 0) throw new Error(`invalid ApplyConfiguration: ${mistakes.join(', ')}`);
-  const atomics = atomicsIn(value, shape, path).map((found) => formatPath(found).slice(1));
+  const parts = partsOf(value, shape, path);
+  // A key that is repeated in the object is refused too, even where the configuration does not reach.
+  for (const part of [...parts, ...partsOf(current ?? null, shape, path)]) {
+    if (Array.isArray(part.value) && !part.shape.atomic) identitiesOf(part.value, part.shape, part.path);
+  }
+  const atomics = parts.filter((part) => part.shape.atomic).map((part) => formatPath(part.path).slice(1));
   if (atomics.length > 0) {
     throw new Error(`invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`);
   }
 }
 
-function atomicsIn(value: Json, shape: Shape, path: Path): Path[] {
+interface Part {
+  value: Json;
+  shape: Shape & { atomic: boolean };
+  path: Path;
+}
+
+/** The maps, lists and structs in a value, itself included. */
+function partsOf(value: Json, shape: Shape, path: Path): Part[] {
   if (typeof value !== 'object' || value === null || !('atomic' in shape)) return [];
-  if (shape.type === 'list' && !shape.atomic && Array.isArray(value)) identitiesOf(value, shape, path);
   const children = Array.isArray(value) ? [...value.entries()] : shape.type === 'struct' ? Object.entries(value) : [];
-  const inner = children.flatMap(([step, child]) => atomicsIn(child, childShape(shape, step), [...path, step]));
-  return shape.atomic ? [path, ...inner] : inner;
+  const inner = children.flatMap(([step, child]) => partsOf(child, childShape(shape, step), [...path, step]));
+  return [{ value, shape, path }, ...inner];
 }
 
 /** The result is `current` itself when nothing changes. */

@@ -44,7 +44,7 @@ function changedValue(
   if (value === null) return current;
   const shape = shapeAt(object, target);
   if (strategy === 'applyConfiguration') {
-    if (schemaOf(object)) checkApplyConfiguration(value, shape, target);
+    if (schemaOf(object)) checkApplyConfiguration(current, value, shape, target);
     const identity = target.length === 0 &&
       isObject(value) && { apiVersion: object.apiVersion ?? null, kind: object.kind ?? null };
     return applyConfiguration(current, identity ? { ...value, ...identity } : value, shape, target);
