@@ -7,7 +7,7 @@ build: node_modules/.package-lock.json
 	@node scripts/build.js
 
 node_modules/.package-lock.json: package-lock.json
-	npm ci --ignore-scripts --no-audit --no-fund
+	npm install --no-save --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
 DEMO := -p examples/builds/policies --context examples/builds/context --as dana

@@ -38,5 +38,6 @@ export default [
   { files: ['src/**', 'wasm/**'], rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' } },
   // AssemblyScript's literals are 64-bit integers, not doubles.
   { files: ['wasm/**'], rules: { 'no-loss-of-precision': 'off' } },
+  { files: ['**/*.cts'], rules: { '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }] } },
   ...layerRules,
 ];

@@ -1,7 +1,8 @@
 // Builds dist/: the Wasm runtime, the library (one module a source file) and the bundled command.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildCommand } from './bundle.js';
 
 const RUNTIME = 'dist/runtime.wasm';
 
@@ -20,21 +21,6 @@ function buildRuntime() {
 
 const buildLibrary = () =>
   build({ entryPoints: filesUnder('src'), outdir: 'dist', outbase: 'src', format: 'esm', target: 'node20' });
-
-async function buildCommand() {
-  const outfile = 'dist/bin/policy.cjs';
-  await build({
-    entryPoints: ['src/cli/main.ts'],
-    outfile,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    target: 'node20',
-    define: { 'import.meta.dirname': '__dirname' },
-    banner: { js: '#!/usr/bin/env node' },
-  });
-  chmodSync(outfile, 0o755);
-}
 
 mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist')) if (`dist/${name}` !== RUNTIME) rmSync(`dist/${name}`, { recursive: true });
