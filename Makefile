@@ -1,7 +1,7 @@
 BIN := node_modules/.bin
 POLICY := node dist/bin/policy.cjs
 
-.PHONY: build demo lint format test e2e conformance tables clean
+.PHONY: bench build demo lint format test e2e conformance tables clean
 
 build: node_modules/.package-lock.json
 	@node scripts/build.js
@@ -38,6 +38,10 @@ conformance: build
 
 tables: build
 	node scripts/generate-kubernetes-tables.js
+
+bench: build
+	@node test/e2e/support/programs.js
+	@node bench/run.js $(ONLY)
 
 clean:
 	rm -rf dist .cache

@@ -1,8 +1,10 @@
-// How long 100,000 pods take against one compressed set of requirements. Run `make build` first.
+// How long 100,000 pods take against one compressed set of requirements.
 import { Requirements } from '#src/kubernetes/requirements.js';
+import { median } from './support/timing.js';
 
 const PODS = 100_000;
 const RUNS = 7;
+const AIM_SECONDS = 0.2;
 
 const ZONE = 'topology.kubernetes.io/zone';
 const TYPE = 'node.kubernetes.io/instance-type';
@@ -36,18 +38,24 @@ const pods = Array.from({ length: PODS }, (_, index) => ({
 
 const requirementsOf = (pod) => Requirements.fromLabels(pod.nodeSelector).intersect(Requirements.fromTerm(pod.term));
 
-const times = [];
-let fitting;
-for (let run = 0; run < RUNS; run++) {
-  const start = process.cpuUsage();
-  fitting = pods.filter((pod) => provisioner.compatible(requirementsOf(pod))).length;
-  const { user, system } = process.cpuUsage(start);
-  times.push((user + system) / 1e6);
+export default function* measure() {
+  const times = [];
+  let fitting;
+  for (let run = 0; run < RUNS; run++) {
+    const start = process.cpuUsage();
+    fitting = pods.filter((pod) => provisioner.compatible(requirementsOf(pod))).length;
+    const { user, system } = process.cpuUsage(start);
+    times.push((user + system) / 1e6);
+  }
+
+  const explained = pods.filter((pod) => provisioner.conflicts(requirementsOf(pod)).length === 0).length;
+  if (explained !== fitting) throw new Error(`${fitting} pods are compatible, but ${explained} have no conflict`);
+
+  yield {
+    measure: '100,000 pods against compressed `Requirements`',
+    ours: `${median(times).toFixed(3)} s of CPU`,
+    against: `${AIM_SECONDS} s`,
+    ratio: median(times) / AIM_SECONDS,
+    atMost: 1,
+  };
 }
-
-const explained = pods.filter((pod) => provisioner.conflicts(requirementsOf(pod)).length === 0).length;
-if (explained !== fitting) throw new Error(`${fitting} pods are compatible, but ${explained} have no conflict`);
-
-const median = times.toSorted((left, right) => left - right)[RUNS >> 1];
-console.log(`${PODS} pods read and checked against one compressed set, of which ${fitting} fit`);
-console.log(`CPU time: ${median.toFixed(3)} s (median of ${RUNS} runs), ${times[0].toFixed(3)} s for the first`);

@@ -1,0 +1,60 @@
+// `policy test` as a whole process. PODS names a folder of manifests to use in place of the generated ones.
+import { deepStrictEqual } from 'node:assert';
+import { spawnSync } from 'node:child_process';
+import { programPath } from '../test/e2e/support/programs.js';
+import { inTurns, median } from './support/timing.js';
+import { CHECKS, POLICY, REGO, podFolder } from './support/workload.js';
+
+/** Exit code 1 is a verdict. Anything higher means that the work was not done. */
+export function run(program, ...args) {
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30 });
+  if (status !== 0 && status !== 1) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
+  return { seconds: (performance.now() - start) / 1000, stdout, stderr };
+}
+
+const policyTest = (...args) => run(process.execPath, POLICY, 'test', '-p', CHECKS, ...args);
+const conftest = (...args) =>
+  run(programPath('conftest'), 'test', '--policy', REGO, '--namespace', 'workload', ...args);
+const secondsOf = async (rounds, contenders) =>
+  (
+    await inTurns(
+      rounds,
+      contenders.map((contender) => () => contender().seconds),
+    )
+  ).map(median);
+
+function assertAgreement(folder) {
+  const { results } = JSON.parse(policyTest('-o', 'json', folder).stdout);
+  const ours = results.flatMap(({ file, violations }) => violations.map(({ message }) => `${file} ${message}`));
+  const theirs = JSON.parse(conftest('--output', 'json', folder).stdout).flatMap(({ filename, failures = [] }) =>
+    failures.map(({ msg }) => `${filename} ${msg}`),
+  );
+  deepStrictEqual(ours.sort(), theirs.sort());
+  return results.length;
+}
+
+export default async function* measure() {
+  const pods = podFolder(4500);
+  const folder = process.env.PODS ?? pods.folder;
+  const count = assertAgreement(folder).toLocaleString('en');
+  const [ours, theirs] = await secondsOf(5, [() => policyTest(folder), () => conftest(folder)]);
+  const against = `\`conftest test\`: ${theirs.toFixed(2)} s`;
+  yield {
+    measure: `\`policy test\` on ${count} pod files`,
+    ours: `${ours.toFixed(2)} s`,
+    against,
+    ratio: theirs / ours,
+    atLeast: 1.5,
+  };
+
+  const [cold, bare] = await secondsOf(21, [() => policyTest(pods.file), () => run(process.execPath, '-e', '0')]);
+  const milliseconds = (seconds) => `${Math.round(seconds * 1000)} ms`;
+  yield {
+    measure: '`policy test` on one file, cold',
+    ours: milliseconds(cold),
+    against: `\`node -e 0\`: ${milliseconds(bare)}`,
+    ratio: cold / bare,
+    atMost: 3,
+  };
+}
