@@ -30,13 +30,18 @@ function readSuffix(suffix: string): { notation: Quantity['notation']; power: nu
     return { notation: 'decimal', power: NANO + 3 * DECIMAL_SUFFIXES.indexOf(suffix) };
   }
   if (BINARY_SUFFIXES.includes(suffix)) return { notation: 'binary', power: 10 * BINARY_SUFFIXES.indexOf(suffix) };
-  const power = /^[eE][+-]?\d+$/.test(suffix) ? Number(suffix.slice(1)) : Infinity;
-  return Math.abs(power) <= MAX_DIGITS ? { notation: 'exponent', power } : undefined;
+  return /^[eE][+-]?\d+$/.test(suffix) ? { notation: 'exponent', power: Number(suffix.slice(1)) } : undefined;
 }
 
-/** Undefined for text that is not a quantity, or whose length or exponent is past 4,096. */
+/** Whether Kubernetes might read the text as a quantity that has too many digits to work with. */
+export function isOversizedQuantity(text: string): boolean {
+  const [whole, exponent = 0] = /^[+-]?\d*(?:\.\d*)?(?:[eE]([+-]?\d+)|[a-zA-Z]i?)?$/.exec(text) ?? [];
+  return whole !== undefined && (text.length > MAX_DIGITS || Math.abs(Number(exponent)) > MAX_DIGITS);
+}
+
+/** Undefined for text that is not a quantity, or is an oversized one. */
 export function parseQuantity(text: string): Quantity | undefined {
-  if (text === '' || text.length > MAX_DIGITS) return undefined;
+  if (text === '' || isOversizedQuantity(text)) return undefined;
   const [, sign, written = '', fraction = '', rest = ''] = /^([+-]?)(\d*)(?:\.(\d*))?(.*)$/s.exec(text) ?? [];
   const suffix = readSuffix(rest);
   if (!suffix) return undefined;

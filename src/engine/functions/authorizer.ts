@@ -12,6 +12,8 @@ const GROUP_CHECK = 'kubernetes.authorization.GroupCheck';
 const RESOURCE_CHECK = 'kubernetes.authorization.ResourceCheck';
 const DECISION = 'kubernetes.authorization.Decision';
 
+const NARROWING = ['subresource', 'namespace', 'name', 'fieldSelector', 'labelSelector'] as const;
+
 type Attributes = Omit<NonNullable<AccessRequest['resourceAttributes']>, 'verb'>;
 type Check = { user: UserInfo; path?: string } & Partial<Attributes>;
 
@@ -22,11 +24,21 @@ const decision = opaque(DECISION, ({ identity, state }) => ({ allowed: state ===
 const userOf = (userInfo: Value): UserInfo => (toJson(userInfo) ?? {}) as UserInfo;
 const required = (text: string, what: string): string => (isBlank(text) ? fail(`${what} must not be empty`) : text);
 
-/** An empty attribute is left out, so that equal questions are equal text and share an answer. */
 function narrowing(attribute: keyof Attributes): HostFunction {
   return overload([stepOf(RESOURCE_CHECK), string], (check, value) =>
-    step(RESOURCE_CHECK, { ...check, [attribute]: value || undefined }),
+    step(RESOURCE_CHECK, { ...check, [attribute]: value }),
   );
+}
+
+/** In one order and without empty fields, so that equal questions are equal text and share an answer. */
+function attributesOf(check: Check, verb: string): AccessRequest['resourceAttributes'] {
+  const attributes: AccessRequest['resourceAttributes'] = {
+    verb,
+    group: check.group ?? '',
+    resource: check.resource ?? '',
+  };
+  for (const name of NARROWING) if (check[name]) attributes[name] = check[name];
+  return attributes;
 }
 
 function serviceAccount(namespace: string, name: string): UserInfo {
@@ -68,14 +80,10 @@ export const authorizer: HostLibrary = {
   resource: overload([stepOf(GROUP_CHECK), string], (check, resource) =>
     step(RESOURCE_CHECK, { ...check, resource: required(resource, 'resource') }),
   ),
-  subresource: narrowing('subresource'),
-  namespace: narrowing('namespace'),
-  name: narrowing('name'),
-  fieldSelector: narrowing('fieldSelector'),
-  labelSelector: narrowing('labelSelector'),
+  ...Object.fromEntries(NARROWING.map((name) => [name, narrowing(name)])),
   check: anyOf(
-    overload([stepOf(RESOURCE_CHECK), string], ({ user, group = '', resource = '', ...rest }, verb, context) =>
-      decide({ user, resourceAttributes: { verb, group, resource, ...rest } }, context),
+    overload([stepOf(RESOURCE_CHECK), string], (check, verb, context) =>
+      decide({ user: check.user, resourceAttributes: attributesOf(check, verb) }, context),
     ),
     overload([stepOf(PATH_CHECK), string], ({ user, path = '' }, verb, context) =>
       decide({ user, nonResourceAttributes: { verb, path } }, context),

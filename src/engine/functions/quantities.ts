@@ -1,6 +1,7 @@
 import {
   addAmounts,
   amountAsInteger,
+  isOversizedQuantity,
   negateAmount,
   parseQuantity,
   reduceAmount,
@@ -23,6 +24,10 @@ function quantityValue(amount: Amount): Opaque {
   return new Opaque(QUANTITY, plainDecimal(amount), [String(amount.digits), amount.exponent, amount.big]);
 }
 
+/** To call an oversized quantity "no quantity" would let it past `!isQuantity(x) || …`. */
+const read = (text: string): Amount | undefined =>
+  isOversizedQuantity(text) ? fail('the quantity has too many digits') : parseQuantity(text);
+
 const quantity = opaque(QUANTITY, ({ state }): Amount => {
   const [digits, exponent, big] = state as [string, number, boolean];
   return { digits: BigInt(digits), exponent, big };
@@ -44,9 +49,9 @@ function powerOfTen(exponent: number): number {
 
 export const quantities: HostLibrary = {
   quantity: overload([string], (text) =>
-    quantityValue(parseQuantity(text) ?? fail('not a quantity, such as 500m, 1.5Gi or 12e6')),
+    quantityValue(read(text) ?? fail('not a quantity, such as 500m, 1.5Gi or 12e6')),
   ),
-  isQuantity: overload([string], (text) => parseQuantity(text) !== undefined),
+  isQuantity: overload([string], (text) => read(text) !== undefined),
   sign: overload([quantity], ({ digits }) => compare(digits, 0n)),
   isInteger: overload([quantity], (amount) => amountAsInteger(amount) !== undefined),
   asInteger: overload([quantity], (amount) => amountAsInteger(amount) ?? fail('cannot convert value to integer')),

@@ -7,6 +7,10 @@ import type { HostLibrary } from './values.js';
 const MAX_PATTERN_LENGTH = 16_384;
 /** The most instructions × characters for one call. Kubernetes' cost limit comes to about the same. */
 const MAX_STEPS = 40_000_000;
+/** Ignoring case in a range takes a step for each character in it, and one beyond ASCII can hold a hundred thousand. */
+const MAX_WIDE_RANGES = 32;
+/** Each of `findAll`'s searches can read to the end of the text. Few do, so only time can tell when to give up. */
+const MAX_FIND_ALL_MS = 1000;
 /** Patterns may come from the objects under review, so the cache is bounded both in entries and in instructions. */
 const MAX_CACHED_PATTERNS = 512;
 const MAX_CACHED_INSTRUCTIONS = 200_000;
@@ -16,8 +20,13 @@ const loadRe2 = lazyRequire<typeof import('re2js')>('re2js');
 const cache = new Map<string, RE2JS>();
 let cachedInstructions = 0;
 
+const tooLong = (): never => fail('the text is too long for this regular expression');
+
 function compile(pattern: string): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) fail(`a regular expression may have ${MAX_PATTERN_LENGTH} characters`);
+  if (/\(\?[msU]*i/.test(pattern) && (pattern.match(/-(\\x\{|\P{ASCII})/gu)?.length ?? 0) > MAX_WIDE_RANGES) {
+    fail(`a regular expression that ignores case may have ${MAX_WIDE_RANGES} ranges beyond ASCII`);
+  }
   try {
     return re2js().RE2JS.compile(pattern);
   } catch (error) {
@@ -38,19 +47,23 @@ function regexFor(pattern: string, text: string): RE2JS {
       cachedInstructions -= evicted.programSize();
     }
   }
-  if (regex.programSize() * text.length > MAX_STEPS) fail('the text is too long for this regular expression');
+  if (regex.programSize() * text.length > MAX_STEPS) tooLong();
   return regex;
 }
 
 /** A negative `limit` is none. */
 function findAll(text: string, pattern: string, limit: bigint): string[] {
-  const matcher = regexFor(pattern, text).matcher(text);
+  const regex = regexFor(pattern, text);
+  const matcher = regex.matcher(text);
+  const certainSearches = MAX_STEPS / (regex.programSize() * text.length);
+  const cutOff = performance.now() + MAX_FIND_ALL_MS;
   const found: string[] = [];
   let previousEnd = -1;
   while ((limit < 0n || found.length < limit) && matcher.find()) {
     // Go leaves out an empty match that abuts the one before.
     if (matcher.end() !== previousEnd) found.push(text.slice(matcher.start(), matcher.end()));
     previousEnd = matcher.end();
+    if (found.length > certainSearches && performance.now() > cutOff) tooLong();
   }
   return found;
 }

@@ -23,6 +23,8 @@ export class UrlError extends Error {
   }
 }
 
+const MAX_LENGTH = 65_536;
+
 const toBytes = (text: string): string => Buffer.from(text).toString('latin1');
 const fromBytes = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
@@ -130,6 +132,8 @@ function parse(text: string, inRequest: boolean): Url {
 
 /** Why `text` is neither an absolute URL nor an absolute path, if it is not. */
 export function requestUriError(text: string): UrlError | undefined {
+  // Not a UrlError: to call it "no URL" would let it past `!isURL(x) || …`.
+  if (text.length > MAX_LENGTH) throw new Error(`a URL may have ${MAX_LENGTH} characters`);
   try {
     parse(toBytes(text), true);
     return undefined;

@@ -1,0 +1,61 @@
+// Arguments come from the objects under review, so none may take a function without bound, or leak into an error.
+import test from 'ava';
+import { internalCel } from '#src/cel/expression.js';
+import { evaluate } from '../../support/cel.js';
+import { run } from './support.js';
+
+const refusals = [
+  ['isQuantity(object.text)', '1e999999999', /too many digits/],
+  ['quantity(object.text)', '1e-999999999', /too many digits/],
+  ['isQuantity(object.text)', `${'9'.repeat(5000)}Gi`, /too many digits/],
+  ['isURL(object.text)', `/${'a'.repeat(65_536)}`, /a URL may have/],
+  ['object.text.format([1.0])', '%.999999999f', /precision/],
+  ["'a'.matches(object.text)", 'a'.repeat(16_385), /may have 16384 characters/],
+  ["'a'.matches(object.text)", `(?i)${'[B-\\x{1e900}]'.repeat(33)}`, /ranges beyond ASCII/],
+  ["'a'.matches(object.text)", '((a{1000}){1000}){1000}', /invalid regular expression/],
+  ["object.text.matches('[ab]{1000}c')", 'a'.repeat(100_000), /too long/],
+  ["object.text.findAll('a*[bc]|a')", 'a'.repeat(300_000), /too long/],
+  ['lists.range(int(object.text))', '9223372036854775807', /cost limit/],
+  ['lists.range(int(object.text)).distinct()', '100000', /cost limit/],
+  ['sets.equivalent(lists.range(int(object.text)), lists.range(100000))', '100000', /cost limit/],
+  [`[object.text]${'.map(x, [x, x, x, x, x, x, x, x])'.repeat(12)}.flatten(99)`, '', /cost limit/],
+];
+
+for (const [source, text, message] of refusals) {
+  test(`${source.slice(0, 70)} is refused for ${text.slice(0, 24)}`, async (t) => {
+    await t.throwsAsync(run(source, { object: { text } }), { message });
+  });
+}
+
+test('large arguments that are within the limits are answered', async (t) => {
+  const object = { text: 'a'.repeat(1_000_000), digits: `${'0'.repeat(100_000)}7` };
+  t.false(await run("object.text.matches('^(a+)+b$') || isQuantity(object.text) || isIP(object.text)", { object }));
+  t.is(await run('int(object.digits)', { object }), 7n);
+  t.true(await run('lists.range(50000).reverse().sort().isSorted()'));
+});
+
+test('no error quotes the argument (kyverno/kyverno#1436)', async (t) => {
+  const conversions = 'int uint double bool timestamp duration quantity semver ip cidr url base64.decode'.split(' ');
+  for (const source of [
+    ...conversions.map((name) => `${name}(object.text)`),
+    "url('http://h:' + object.text)",
+    "'a'.matches(object.text)",
+    'timestamp(0).getHours(object.text)',
+    "authorizer.serviceAccount('ci', object.text)",
+  ]) {
+    const { message } = await t.throwsAsync(run(source, { object: { text: '(hunter2' } }));
+    t.notRegex(message, /hunter2|no such overload/, source);
+  }
+});
+
+test('base64.decode refuses what Node would skip', async (t) => {
+  for (const text of ['a', 'aG k=', 'aGk==', 'a=Gk', 'aG-_']) {
+    await t.throwsAsync(run('base64.decode(object.text)', { object: { text } }), { message: /illegal base64/ });
+  }
+  t.is(await run("string(base64.decode('aG\\nk'))"), 'hi');
+});
+
+test('in a message, times and quantities read as people write them', async (t) => {
+  const text = await evaluate(internalCel("@text([timestamp(0), duration('-1m'), quantity('-50m'), quantity('2k')])"));
+  t.is(text, '[1970-01-01T00:00:00Z, -60s, -0.05, 2000]');
+});
