@@ -1,6 +1,5 @@
 // Applies what one mutating rule asked for, over all its subjects and items.
 import {
-  formatPath,
   getKey,
   isObject,
   jsonEquals,
@@ -12,7 +11,6 @@ import {
 } from '../documents/json.js';
 import type { Change } from '../formats/rules.js';
 import { applyChange } from '../kubernetes/changes.js';
-import { fieldProblems } from '../kubernetes/defaults.js';
 import { failureOf } from './faults.js';
 import { toJson } from './functions/values.js';
 import { decode, type Encoded } from './wire.js';
@@ -41,23 +39,6 @@ export function applyMutations(
     if (!jsonEquals(valueAt(result, path), valueAt(object, path))) result = restore(result, object, path) as JsonObject;
   }
   return jsonEquals(result, object) ? object : result;
-}
-
-/** Kubernetes decodes the result of each of its own mutations strictly. */
-export function refuseNewFieldProblems(before: JsonObject, after: JsonObject): void {
-  const problemsOf = (object: JsonObject): string[] => {
-    const { unknownFields, invalidFields } = fieldProblems(object);
-    return [
-      ...unknownFields.map((path) => `${formatPath(path)} is an unknown field`),
-      ...invalidFields.map(({ path, expected }) => `${formatPath(path)} has to be ${expected}`),
-    ];
-  };
-  const problems = problemsOf(after);
-  // A field that came with the object, such as one of a later Kubernetes, may have moved to another index.
-  const general = (problem: string): string => problem.replace(/\[\d+\]/g, '');
-  const earlier = new Set(problems.length > 0 ? problemsOf(before).map(general) : []);
-  const added = problems.find((problem) => !earlier.has(general(problem)));
-  if (added) throw new Error(added);
 }
 
 function isListOfLists(value: Json): value is Json[][] {

@@ -4,8 +4,9 @@ import { formatPath, valueAt, type Json, type JsonObject, type Path } from '../d
 import type { Change } from '../formats/rules.js';
 import type { PatchOperation } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
-import { applyMutations, refuseNewFieldProblems } from './apply.js';
+import { applyMutations } from './apply.js';
 import type { Decision } from './decision.js';
+import { InterimDefaults, refuseNewFieldProblems } from './decoding.js';
 import { Draft } from './draft.js';
 import type { Hearing } from './hearing.js';
 import { messageOf } from './inquiry.js';
@@ -27,6 +28,7 @@ export class Mutation {
   private readonly matched = new Set<Group>();
   /** The subjects, by number, for which each of Kubernetes' groups ran in the first pass. */
   private readonly invoked = new Map<Group, Set<number>>();
+  private readonly defaults = new InterimDefaults();
   private pass = 1;
 
   constructor(
@@ -129,7 +131,7 @@ export class Mutation {
       return false;
     }
     this.edits.push({ report, patch, paths });
-    this.draft.change(after);
+    this.draft.change(settles(report.group) ? after : this.defaults.add(before, after));
     return true;
   }
 
@@ -171,7 +173,8 @@ export class Mutation {
       patch,
     }));
     if (this.edits.length === 0 || !decision.allowed) return decision;
-    const { original = {}, object = {} } = this.draft;
+    const { original = {} } = this.draft;
+    const object = this.defaults.remove(this.draft.object ?? {});
     decision.patch = diff(original, object);
     if (decision.patch.length > 0) decision.object = object;
     return decision;

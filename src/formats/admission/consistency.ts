@@ -98,6 +98,12 @@ function* validationMistakes(spec: Json): Iterable<Mistake> {
   if (validations.length === 0 && listAt(spec, ['auditAnnotations']).length === 0) {
     yield [[], 'a policy needs `validations` or `auditAnnotations`'];
   }
+  for (const path of validations.flatMap((item) => [
+    [...item, 'message'],
+    [...item, 'messageExpression'],
+  ])) {
+    if (/^\s+$/.test(stringAt(spec, path) ?? '')) yield [path, `\`${path.at(-1)}\` is blank`];
+  }
   for (const path of validations.map((validation) => [...validation, 'message'])) {
     if (/[\n\r]/.test(stringAt(spec, path)?.trim() ?? '')) yield [path, 'a message has to be one line'];
   }

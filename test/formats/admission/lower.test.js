@@ -4,11 +4,14 @@ import { parseDocuments } from '#src/documents/read.js';
 import { Engine } from '#src/engine/engine.js';
 import { compilePolicies } from '#src/engine/load.js';
 import { lowerPolicies } from '#src/formats/load.js';
+import { withServerDefaults } from '#src/kubernetes/defaults.js';
 import { admissionRequest, reviewBytes } from '#src/kubernetes/requests.js';
 import {
   apply,
   configMap,
   create,
+  deployment,
+  jsonPatch,
   mutating,
   object,
   rule,
@@ -176,6 +179,24 @@ test('matchPolicy Exact goes by the version that the client used, not the one th
   for (const matchPolicy of ['Exact', 'Equivalent']) {
     const { decide } = await engineFor(validating({ matchConstraints: { resourceRules, matchPolicy } })('p'));
     t.is((await decide(converted)).allowed, matchPolicy === 'Exact');
+  }
+});
+
+test('the patch holds what the mutations added, without the defaults that they saw', async (t) => {
+  const prepending = (name) =>
+    jsonPatch(
+      `[JSONPatch{op: 'add', path: '/spec/template/spec/containers/0', value: {'name': '${name}', 'image': 'a'}}]`,
+    );
+  const matchConstraints = { resourceRules: [rule(['deployments'])] };
+  const { engine } = await engineFor(
+    mutating({ matchConstraints, mutations: [prepending('b'), prepending('a')] })('p'),
+  );
+  for (const written of [withServerDefaults(deployment()), deployment()]) {
+    const { patch } = await engine.decide('mutate', reviewBytes(requestFor(written)));
+    t.deepEqual(
+      patch.map(({ value }) => value),
+      ['a', 'b'].map((name) => ({ name, image: 'a' })),
+    );
   }
 });
 

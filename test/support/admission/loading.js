@@ -16,6 +16,8 @@ const mutation = apply('Object{}');
 export default [
   ['a dyn result', testing('object.spec.paused'), 'requires exactly bool'],
   ['a dyn result of orValue', testing('object.?paused.orValue(false)'), 'requires exactly bool'],
+  ['a blank message', validating({ validations: [{ expression: 'true', message: ' ' }] }), 'blank'],
+  ['a blank messageExpression', validating({ validations: [{ expression: 'true', messageExpression: ' ' }] }), 'blank'],
   ['a converted result', testing('bool(object.spec.paused)')],
   ['a mixed list', testing("'a' in ['a', object.kind]"), 'a literal holds one type'],
   ['cel.bind', testing('cel.bind(x, true, x)'), 'unknown function `cel.bind`'],

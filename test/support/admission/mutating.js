@@ -139,6 +139,21 @@ export default [
     [anyMap, giving({ 'data.log': 'ab' })],
   ],
   [
+    'a mutation sees the defaults of what the one before added',
+    [
+      changes(
+        podSpec(`initContainers: [Object.${POD}.initContainers{name: 'init', image: 'init'}]`),
+        apply(`Object{metadata: Object.metadata{labels: {'pull': object.${POD}.initContainers[0].imagePullPolicy}}}`),
+        jsonPatch(`[JSONPatch{op: 'add', path: '/spec/template/spec/initContainers/0/resources/limits', value: {'cpu': '1'}},
+        JSONPatch{op: 'replace', path: '/spec/template/spec/initContainers/0/image', value: 'init:1'}]`),
+      ),
+    ],
+    [
+      create(deployment()),
+      giving({ 'metadata.labels.pull': 'Always', [`${POD}.initContainers.0.imagePullPolicy`]: 'Always' }),
+    ],
+  ],
+  [
     'match conditions are decided once',
     [
       mutating({
