@@ -139,7 +139,9 @@ function carriersOf(group: string, kind: string, served: readonly ServedType[]):
   const carriers = served.flatMap((type) =>
     [
       ...(isWanted(type) ? [type.resource] : []),
-      ...type.subresources.filter((sub) => isWanted(sub) && sub.name !== 'log').map(({ name }) => `${type.resource}/${name}`),
+      ...type.subresources
+        .filter((sub) => isWanted(sub) && sub.name !== 'log')
+        .map(({ name }) => `${type.resource}/${name}`),
     ].map((resource) => ({ group: type.group, version: '*', resource })),
   );
   if (carriers.length > 0) return carriers;

@@ -55,7 +55,10 @@ export class KeptObject {
   }
 
   /** Gives the stored object, or nothing when another write came first; the watch then brings that one. */
-  async write(current: JsonObject | null, change: { metadata?: JsonObject } & Record<string, unknown>) {
+  async write(
+    current: JsonObject | null,
+    change: { metadata?: JsonObject } & Record<string, unknown>,
+  ): Promise<JsonObject | undefined> {
     const { type, namespace, name } = this.#options;
     if (!current) {
       const metadata = { name, ...(namespace && { namespace }), ownerReferences: await this.#owners() };

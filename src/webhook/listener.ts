@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SecureContextOptions } from 'node:tls';
 import type { Request, Response, Router } from 'express';
 import { InputError } from '../documents/diagnostic.js';
@@ -27,11 +28,15 @@ export class Listener {
   readonly #options: ListenerOptions;
   readonly #timeouts: typeof TIMEOUTS;
   #draining = false;
+  #underWay = 0;
 
   constructor(router: Router, options: ListenerOptions) {
     this.#options = options;
     this.#timeouts = options.timeouts ?? TIMEOUTS;
+    const answered = (): void => void this.#underWay--;
     const handle: http.RequestListener = (request, response) => {
+      this.#underWay++;
+      response.on('close', answered);
       if (this.#draining) response.setHeader('Connection', 'close');
       router(request as Request, response as Response, (error?: unknown) => {
         if (response.headersSent) response.destroy();
@@ -75,15 +80,10 @@ export class Listener {
   /** Stops listening, and returns when the requests under way have been answered. */
   async close(): Promise<void> {
     this.drain();
-    const server = this.#server;
-    const sweep = setInterval(() => server.closeIdleConnections(), 50);
-    let limit: NodeJS.Timeout | undefined;
-    await new Promise((closed) => {
-      server.close(closed);
-      limit = setTimeout(closed, this.#timeouts.requestTimeout);
-    });
-    clearInterval(sweep);
-    clearTimeout(limit);
-    server.closeAllConnections();
+    // Node's own wait would include connections that the API server has opened and never used.
+    this.#server.close();
+    const limit = performance.now() + this.#timeouts.requestTimeout;
+    while (this.#underWay > 0 && performance.now() < limit) await sleep(10);
+    this.#server.closeAllConnections();
   }
 }

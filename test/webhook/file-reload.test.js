@@ -1,0 +1,112 @@
+import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import test from 'ava';
+import { folderWith, policy } from '../support/cli.js';
+import { configMap, forbidding, policyOn, startServer } from '../support/server.js';
+
+const NAMES = ['a', 'b', 'c', 'd'];
+const broken = (name) => policyOn(name, { validate: 'object.metadata.name !=' });
+
+async function serving(t, files, paths = ['']) {
+  const at = folderWith(t, files);
+  const server = await startServer(
+    t,
+    paths.flatMap((path) => ['-p', at(path)]),
+  );
+  return {
+    ...server,
+    at,
+    /** Null deletes a file. */
+    write: (changes) =>
+      server.reloadAfter(() => {
+        for (const [name, content] of Object.entries(changes)) {
+          if (content === null) rmSync(at(name));
+          else writeFileSync(at(name), typeof content === 'string' ? content : JSON.stringify(content));
+        }
+      }),
+    denied: () => deniedBy(server),
+    errors: () =>
+      server
+        .logs()
+        .findLast(({ level }) => level === 'error')
+        .errors.join('\n'),
+  };
+}
+
+async function deniedBy(server) {
+  const responses = await Promise.all(NAMES.map((name) => server.validate(configMap(name))));
+  return NAMES.filter((_, index) => !responses[index].allowed).join('');
+}
+
+test('a file that is added, edited or removed takes effect', async (t) => {
+  const { write, denied } = await serving(t, { 'a.json': forbidding('a') });
+  await write({ 'b.json': forbidding('b') });
+  t.is(await denied(), 'ab');
+  await write({ 'a.json': null, 'b.json': forbidding('b', 'c') });
+  t.is(await denied(), 'c');
+});
+
+test('a bad edit keeps the last good version, and holds back no other file', async (t) => {
+  const { write, denied, errors, metrics } = await serving(t, { 'a.json': forbidding('a'), 'b.json': forbidding('b') });
+  await write({ 'a.json': broken('a'), 'b.json': forbidding('b', 'c'), 'new.yaml': 'apiVersion: v1\nkind: [' });
+  t.is(await denied(), 'ac');
+  t.regex(errors(), /(a\.json|new\.yaml):\d+:\d+: error/);
+  t.regex(await metrics(), /^tollgate_policy_sources_rejected 2$/m);
+  t.regex(await metrics(), /^tollgate_policy_reloads_total{result="failure"} 1$/m);
+
+  await write({ 'a.json': forbidding('a', 'd'), 'new.yaml': null });
+  t.is(await denied(), 'cd');
+  t.regex(await metrics(), /^tollgate_policy_sources_rejected 0$/m);
+});
+
+test('a file that is emptied or garbled withdraws nothing', async (t) => {
+  const { write, denied } = await serving(t, { 'a.json': forbidding('a'), 'b.json': forbidding('b') });
+  await write({ 'a.json': '', 'b.json': '{"spec": 1}' });
+  t.is(await denied(), 'ab');
+});
+
+test('with every file gone, the policies stay', async (t) => {
+  const { write, denied, errors } = await serving(t, { 'a.json': forbidding('a') });
+  await write({ 'a.json': null });
+  t.is(await denied(), 'a');
+  t.regex(errors(), /no policy/);
+});
+
+test('a policy that is moved into a broken file stays in force', async (t) => {
+  const { write, denied } = await serving(t, { 'a.json': forbidding('a'), 'b.json': forbidding('b') });
+  await write({ 'moved.json': broken('a'), 'a.json': null });
+  t.is(await denied(), 'ab');
+  await write({ 'moved.json': forbidding('a', 'c') });
+  t.is(await denied(), 'bc');
+});
+
+test("a new file cannot take another's policy by its name", async (t) => {
+  const { write, denied, errors } = await serving(t, { 'z.json': forbidding('a') });
+  await write({ 'first.json': forbidding('a', 'b') });
+  t.is(await denied(), 'a');
+  t.regex(errors(), /first\.json.*defined twice/);
+});
+
+test("a ConfigMap's symlink swap is seen", async (t) => {
+  const at = folderWith(t, { '..1/p.json': forbidding('a') });
+  symlinkSync('..1', at('..data'));
+  symlinkSync('..data/p.json', at('p.json'));
+  const server = await startServer(t, ['-p', at()]);
+  await server.reloadAfter(() => {
+    mkdirSync(at('..2'));
+    writeFileSync(at('..2/p.json'), JSON.stringify(forbidding('b')));
+    symlinkSync('..2', at('..next'));
+    renameSync(at('..next'), at('..data'));
+  });
+  t.is(await deniedBy(server), 'b');
+});
+
+test('a built module is reloaded, and a damaged one is not', async (t) => {
+  const at = folderWith(t, { 'a.json': forbidding('a'), 'b.json': forbidding('b') });
+  const build = (file) => policy(['build', '-p', at(file), '-o', at('p.wasm')]);
+  await build('a.json');
+  const server = await startServer(t, ['-p', at('p.wasm')]);
+  await server.reloadAfter(() => writeFileSync(at('p.wasm'), '\0asm'));
+  t.is(await deniedBy(server), 'a');
+  await server.reloadAfter(() => build('b.json'));
+  t.is(await deniedBy(server), 'b');
+});
