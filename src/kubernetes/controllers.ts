@@ -52,12 +52,6 @@ export function madeBy(written: JsonObject): MadeObject | undefined {
   return { object, user: userOf(serviceAccountName('kube-system', account)) };
 }
 
-/** All that a workload leads to, if no policy changes it on the way: a ReplicaSet or a Job where there is one, then a Pod. */
-export function podsMadeBy(workload: JsonObject): MadeObject[] {
-  const made = madeBy(workload);
-  return made ? [made, ...podsMadeBy(made.object)] : [];
-}
-
 function draftOf(workload: JsonObject, field = 'template'): Draft {
   const template = valueAt(workload, ['spec', field]);
   const metadata = {

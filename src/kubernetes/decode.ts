@@ -1,8 +1,8 @@
 // What becomes of JSON on its way through the API server's Go types.
 import { isObject, setKey, type Json, type JsonObject, type Path } from '../documents/json.js';
 import { canonicalQuantity } from './quantity.js';
-import { fieldsOf, type ScalarType, type Schema } from './schema.js';
-import { applyTypeDefaults } from './type-defaults.js';
+import { fieldsOf, type Field, type ScalarType, type Schema } from './schema.js';
+import { defaulterOf, type Defaulter } from './type-defaults.js';
 
 export interface FieldProblems {
   /** Fields that the type lacks, and the server drops. kubectl refuses them unless told otherwise. */
@@ -26,7 +26,36 @@ const SCALARS: Record<Exclude<ScalarType, 'quantity'>, { name: string; zero: Jso
 };
 
 export function isEmpty(value: Json | undefined): boolean {
-  return typeof value === 'object' && value !== null ? Object.keys(value).length === 0 : !value;
+  if (typeof value !== 'object' || value === null) return !value;
+  return (Array.isArray(value) ? value : Object.keys(value)).length === 0;
+}
+
+/** What decoding needs of a struct, worked out once. */
+interface Plan {
+  fields: ReadonlyMap<string, Field>;
+  alwaysPresent: { key: string; absent: Json; schema: Schema }[];
+  defaulter: Defaulter | undefined;
+}
+
+const plans = new Map<string, Plan>();
+
+function planOf(struct: string): Plan {
+  let plan = plans.get(struct);
+  if (!plan) {
+    const fields = fieldsOf(struct);
+    const alwaysPresent = [...fields].flatMap(([key, { absent, dropsEmpty, schema }]) =>
+      absent === undefined || (dropsEmpty && isEmpty(absent)) ? [] : { key, absent, schema },
+    );
+    plans.set(struct, (plan = { fields, alwaysPresent, defaulter: defaulterOf(struct) }));
+  }
+  return plan;
+}
+
+/** Most amounts are written as the server writes them, which spares the arithmetic. */
+const CANONICAL = /^[1-9]\d{0,2}(m|k|[KMGT]i|[MGT])?$/;
+
+function quantityOf(value: string | number | bigint): string | undefined {
+  return typeof value === 'string' && CANONICAL.test(value) ? value : canonicalQuantity(value);
 }
 
 /** A copy without unknown fields and empty values, with canonical quantities, and with each type's defaults. */
@@ -58,7 +87,7 @@ export function decode(root: Json, rootSchema: Schema, at: Path = []): FieldProb
       case 'quantity':
         if (typeof value === 'object' || typeof value === 'boolean')
           return value === null ? '0' : invalid(value, 'a quantity');
-        return canonicalQuantity(value) ?? invalid(value, 'a quantity');
+        return quantityOf(value) ?? invalid(value, 'a quantity');
       default: {
         const { name, zero, fits } = SCALARS[schema.type];
         return value === null ? zero : fits(value) ? value : invalid(value, name);
@@ -73,21 +102,22 @@ export function decode(root: Json, rootSchema: Schema, at: Path = []): FieldProb
   }
 
   function readStruct(struct: JsonObject, name: string): JsonObject {
-    const fields = fieldsOf(name);
+    const { fields, alwaysPresent, defaulter } = planOf(name);
     const result: JsonObject = {};
     for (const key of Object.keys(struct)) {
-      const [field, written] = [fields.get(key), struct[key] ?? null];
+      const field = fields.get(key);
+      const written = struct[key] ?? null;
       if (!field) problems.unknownFields.push([...path, key]);
       else if (written !== null) {
-        const value = child(key, written, field.schema);
+        const value = typeof written === field.schema.type ? written : child(key, written, field.schema);
         if (!field.dropsEmpty || !isEmpty(value)) result[key] = value;
       }
     }
-    for (const [key, { absent, dropsEmpty, schema }] of fields) {
-      if (absent === undefined || key in result || (dropsEmpty && isEmpty(absent))) continue;
-      result[key] = schema.type === 'struct' && absent ? readStruct({}, schema.name) : absent;
+    for (const { key, absent, schema } of alwaysPresent) {
+      if (result[key] === undefined)
+        result[key] = schema.type === 'struct' && absent ? readStruct({}, schema.name) : absent;
     }
-    applyTypeDefaults(name, result);
+    defaulter?.(result);
     return result;
   }
 

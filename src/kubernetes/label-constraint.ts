@@ -33,7 +33,10 @@ export class LabelConstraint {
   readonly #range: Range | undefined;
   #onlySet: Set<string> | undefined;
 
-  constructor(readonly expressions: readonly LabelExpression[]) {
+  constructor(
+    readonly key: string,
+    readonly expressions: readonly LabelExpression[],
+  ) {
     let only: readonly string[] | undefined;
     for (const expression of expressions) {
       const { operator, values = [] } = expression;
@@ -65,7 +68,8 @@ export class LabelConstraint {
   }
 
   /** The fewest expressions that say the same. A contradiction is kept as it was written, so that it can be shown. */
-  simplest(key: string): readonly LabelExpression[] {
+  simplest(): readonly LabelExpression[] {
+    const { key } = this;
     if (!this.satisfiable) return this.expressions;
     if (this.#only?.length === 0) return [{ key, operator: 'DoesNotExist' }];
     if (this.#only) return [{ key, operator: 'In', values: [...new Set(this.#only)].sort() }];

@@ -21,7 +21,8 @@ export class Requirements {
   readonly #expressions: readonly LabelExpression[];
   /** Kubernetes matches no node with an affinity term that is empty, although it has no condition to fail. */
   readonly #emptyTerm: boolean;
-  #constraints: Map<string, LabelConstraint> | undefined;
+  #list: readonly LabelConstraint[] | undefined;
+  #index: Map<string, LabelConstraint> | undefined;
   #satisfiable: boolean | undefined;
 
   private constructor(expressions: readonly LabelExpression[], emptyTerm = false) {
@@ -76,32 +77,24 @@ export class Requirements {
 
   /** What meets both. */
   intersect(other: Requirements): Requirements {
-    return new Requirements([...this.#expressions, ...other.#expressions], this.#emptyTerm || other.#emptyTerm);
+    return new Requirements(this.#expressions.concat(other.#expressions), this.#emptyTerm || other.#emptyTerm);
   }
 
   /** The same requirements with one entry a key, in its simplest form. Make it once, to check many pods against. */
   compress(): Requirements {
-    const expressions = this.keys().flatMap((key) => this.#byKey().get(key)?.simplest(key) ?? []);
+    const expressions = this.keys().flatMap((key) => this.#byKey().get(key)?.simplest() ?? []);
     return new Requirements(expressions, this.#emptyTerm);
   }
 
   /** Whether any node could meet them. */
   satisfiable(): boolean {
-    if (this.#satisfiable === undefined) {
-      this.#satisfiable = !this.#emptyTerm;
-      for (const constraint of this.#byKey().values()) this.#satisfiable &&= constraint.satisfiable;
-    }
-    return this.#satisfiable;
+    return (this.#satisfiable ??= !this.#emptyTerm && this.#constraints().every(({ satisfiable }) => satisfiable));
   }
 
   /** Whether any node could meet both. It builds neither the intersection nor a message. */
   compatible(other: Requirements): boolean {
-    if (other.#byKey().size > this.#byKey().size) return other.compatible(this);
     if (!this.satisfiable() || !other.satisfiable()) return false;
-    for (const [key, constraint] of other.#byKey()) {
-      if (this.#byKey().get(key)?.overlaps(constraint) === false) return false;
-    }
-    return true;
+    return other.#constraints().every((constraint) => this.#byKey().get(constraint.key)?.overlaps(constraint) ?? true);
   }
 
   /** Why no node could meet these, and `other` if given: a sentence a key, naming both sides. Empty if one could. */
@@ -110,20 +103,16 @@ export class Requirements {
     const reasons = both.keys().flatMap((key) => {
       const [own, others] = [this.#byKey().get(key), other && other.#byKey().get(key)];
       const contradictory = [own, others].find((side) => side && !side.satisfiable);
-      if (contradictory) return `no node can have ${describe(key, contradictory)}`;
-      return own && others && !own.overlaps(others)
-        ? `${describe(key, own)} conflicts with ${describe(key, others)}`
-        : [];
+      if (contradictory) return `no node can have ${describe(contradictory)}`;
+      return own && others && !own.overlaps(others) ? `${describe(own)} conflicts with ${describe(others)}` : [];
     });
     return both.#emptyTerm ? ['an empty term matches no node', ...reasons] : reasons;
   }
 
   /** Whether a node with these labels meets them. */
   matches(labels: Labels): boolean {
-    for (const [key, constraint] of this.#byKey()) {
-      if (!constraint.allows(Object.hasOwn(labels, key) ? labels[key] : undefined)) return false;
-    }
-    return !this.#emptyTerm;
+    const valueOf = (key: string): string | undefined => (Object.hasOwn(labels, key) ? labels[key] : undefined);
+    return !this.#emptyTerm && this.#constraints().every((constraint) => constraint.allows(valueOf(constraint.key)));
   }
 
   /** The labels that they mention, sorted. */
@@ -136,16 +125,24 @@ export class Requirements {
     return this.#emptyTerm ? [] : this.#expressions.map(checkedCopy);
   }
 
-  #byKey(): Map<string, LabelConstraint> {
-    if (this.#constraints) return this.#constraints;
-    const grouped = new Map<string, LabelExpression[]>();
-    for (const expression of this.#expressions) {
-      if (!grouped.get(expression.key)?.push(expression)) grouped.set(expression.key, [expression]);
-    }
-    this.#constraints = new Map();
-    for (const [key, expressions] of grouped) this.#constraints.set(key, new LabelConstraint(expressions));
-    return this.#constraints;
+  #constraints(): readonly LabelConstraint[] {
+    return (this.#list ??= constraintsOf(this.#expressions));
   }
+
+  #byKey(): Map<string, LabelConstraint> {
+    return (this.#index ??= new Map(this.#constraints().map((constraint) => [constraint.key, constraint])));
+  }
+}
+
+function constraintsOf(expressions: readonly LabelExpression[]): LabelConstraint[] {
+  // A pod has few expressions, and seldom two on one key: it is spared the grouping.
+  const isFirst = ({ key }: LabelExpression, index: number): boolean =>
+    expressions.findIndex((other) => other.key === key) === index;
+  if (expressions.length < 8 && expressions.every(isFirst))
+    return expressions.map((own) => new LabelConstraint(own.key, [own]));
+  const grouped = new Map<string, LabelExpression[]>();
+  for (const own of expressions) if (!grouped.get(own.key)?.push(own)) grouped.set(own.key, [own]);
+  return Array.from(grouped, ([key, group]) => new LabelConstraint(key, group));
 }
 
 /** YAML reads an unquoted `8` or `true` as what it looks like, but a label's value is always text. */
@@ -174,7 +171,7 @@ function checkedCopy(input: ExpressionInput): LabelExpression {
 }
 
 /** `zone In [a, b]`, or `cores Gt 4 and Lt 9`. */
-function describe(key: string, { expressions }: LabelConstraint): string {
+function describe({ key, expressions }: LabelConstraint): string {
   const parts = expressions.map(({ operator, values }) => {
     if (!values) return operator;
     const shown = values.slice(0, VALUES_SHOWN).map((value) => value || '""');

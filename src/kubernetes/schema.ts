@@ -46,7 +46,8 @@ export function fieldsOf(struct: string): ReadonlyMap<string, Field> {
     const start = SCHEMA.indexOf(`\n${struct} `);
     if (start < 0) throw new Error(`Kubernetes has no type ${struct}`);
     const cells = SCHEMA.slice(start + struct.length + 2, SCHEMA.indexOf('\n', start + 1)).split(' ');
-    structs.set(struct, (fields = new Map(cells.map(parseField))));
+    // As an object's keys the names are interned, so that finding one compares no text.
+    structs.set(struct, (fields = new Map(Object.entries(Object.fromEntries(cells.map(parseField))))));
   }
   return fields;
 }

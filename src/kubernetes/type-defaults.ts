@@ -4,7 +4,7 @@ import { listAt, objectAt, objectsAt } from './fields.js';
 import { canonicalQuantity } from './quantity.js';
 
 /** Works in place, on a struct whose own fields have their defaults already. */
-type Defaulter = (struct: JsonObject) => void;
+export type Defaulter = (struct: JsonObject) => void;
 
 export function fill(struct: JsonObject | undefined, defaults: JsonObject): void {
   if (struct) for (const key in defaults) struct[key] ??= defaults[key] ?? null;
@@ -201,6 +201,6 @@ const DEFAULTERS: Record<string, Defaulter> = {
   },
 };
 
-export function applyTypeDefaults(type: string, struct: JsonObject): void {
-  DEFAULTERS[type]?.(struct);
+export function defaulterOf(type: string): Defaulter | undefined {
+  return DEFAULTERS[type];
 }

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { jsonEquals, stringifyJson } from '#src/documents/json.js';
-import { podsMadeBy } from '#src/kubernetes/controllers.js';
 import { fieldProblems, withServerDefaults } from '#src/kubernetes/defaults.js';
+import { descendantsOf } from '../support/descendants.js';
 import { dice } from '../support/dice.js';
 import { generatedObject } from '../support/generated-objects.js';
 
@@ -73,13 +73,13 @@ test('of a custom resource only the metadata is touched', (t) => {
 
 test('a Deployment leads to a ReplicaSet and a Pod, each from its own controller', (t) => {
   t.deepEqual(
-    podsMadeBy(deployment).map(({ object, user }) => [object.kind, user.username]),
+    descendantsOf(deployment).map(({ object, user }) => [object.kind, user.username]),
     [
       ['ReplicaSet', 'system:serviceaccount:kube-system:deployment-controller'],
       ['Pod', 'system:serviceaccount:kube-system:replicaset-controller'],
     ],
   );
-  t.deepEqual(podsMadeBy(pod), []);
+  t.deepEqual(descendantsOf(pod), []);
 });
 
 test('a second call changes nothing', (t) => {
@@ -105,7 +105,7 @@ test('a malformed object causes no throw, and is not changed', (t) => {
     const object = { ...damage({ metadata, ...rest }, random.pick([0.05, 0.3])), apiVersion, kind };
     const text = stringifyJson(object);
     withServerDefaults(object, { ...VALIDATE, cluster: () => [object] });
-    podsMadeBy(object);
+    descendantsOf(object);
     t.is(stringifyJson(object), text);
   }
 });

@@ -1,11 +1,11 @@
 // What needs the controller manager: the pods of workloads, and RBAC with its aggregated roles.
 import test from 'ava';
-import { podsMadeBy } from '#src/kubernetes/controllers.js';
 import { withServerDefaults } from '#src/kubernetes/defaults.js';
 import { diff } from '#src/kubernetes/patch.js';
 import { Rbac } from '#src/kubernetes/rbac.js';
 import { resourceOf } from '#src/kubernetes/resources.js';
 import { userOf } from '#src/kubernetes/users.js';
+import { descendantsOf } from '../../support/descendants.js';
 import { dice } from '../../support/dice.js';
 import { collectionPath, startAdmissionProbe } from '../support/admission-probe.js';
 import { eventually, startControlPlane } from '../support/control-plane.js';
@@ -106,7 +106,7 @@ for (const [title, workload] of Object.entries(WORKLOADS)) {
     const lastScheduleTime = new Date(Date.now() - 120_000).toISOString();
     if (workload.kind === 'CronJob') await plane.request('PATCH', `${path}/status`, { status: { lastScheduleTime } });
 
-    const predicted = podsMadeBy(workload);
+    const predicted = descendantsOf(workload);
     t.is(predicted.at(-1).object.kind, 'Pod');
     for (const { object, user } of predicted) {
       const isIt = ({ phase, request: { operation, object: sent } }) =>
