@@ -36,7 +36,7 @@ export interface Admission {
   /** The policies that matched the object or what is made from it. */
   matched: string[];
   /** The object with the server's defaults and the policies' changes. */
-  stored: JsonObject;
+  stored(): JsonObject;
   /** The object as it was written, with only the policies' changes. It is the same object when there are none. */
   changed: JsonObject;
   steps: Step[];
@@ -54,15 +54,16 @@ export async function admit(
   submission: Submission,
   circumstances: Circumstances<FileFacts>,
 ): Promise<Admission> {
-  const { request, steps, mutated, stored } = await passWebhooks(judge, submission, circumstances);
+  const { steps, mutation, validated, stored } = await passWebhooks(judge, submission, circumstances);
   const violations: Finding[] = steps.flatMap(({ decision }) => decision.violations);
 
-  const made = steps.at(-1)?.phase === 'validate' && makesNewPods(request, stored) ? madeBy(stored) : undefined;
+  const workload = validated && makesNewPods(validated) ? validated.object : null;
+  const made = workload && madeBy(workload);
   if (made) {
     const offspring = await admit(judge, made, circumstances);
     const inherited = offspring.violations.map((violation) => ({
       ...violation,
-      path: pathInMaker(violation.path, made.object, stored),
+      path: pathInMaker(violation.path, made.object, workload),
       madeKind: violation.madeKind ?? stringAt(made.object, ['kind']),
     }));
     violations.push(...inherited.filter((late) => !violations.some((early) => isRepeatedBy(early, late))));
@@ -76,10 +77,12 @@ export async function admit(
   return {
     outcome: erred ? 'error' : !allowed ? 'denied' : matched.length > 0 ? 'allowed' : 'notMatched',
     allowed,
-    violations: violations.map((violation) => ({ ...violation, path: pathBefore(violation.path, written, stored) })),
+    violations: mutation
+      ? violations.map((violation) => ({ ...violation, path: pathBefore(violation.path, written, mutation.after) }))
+      : violations,
     matched,
     stored,
-    changed: mutated && request.object ? withOwnChanges(written, request.object, mutated) : written,
+    changed: mutation ? withOwnChanges(written, mutation.before, mutation.after) : written,
     steps,
   };
 }
@@ -88,29 +91,31 @@ async function passWebhooks(judge: Judge, submission: Submission, circumstances:
   const { facts, now } = circumstances;
   const bare = admissionRequest({ ...submission, customTypes: facts?.customTypes });
   const server = { operation: bare.operation, cluster: facts?.clusterObjects, now };
-  const request: AdmissionRequest = {
-    ...bare,
-    object: bare.object && withServerDefaults(bare.object, server),
-    oldObject: bare.oldObject && withServerDefaults(bare.oldObject, server),
-  };
+  const request = { ...bare, oldObject: bare.oldObject && withServerDefaults(bare.oldObject, server) };
+  const steps: Step[] = [];
 
-  const steps: Step[] = judge.mutates ? [await judge.decide('mutate', request, circumstances)] : [];
-  const mutation = steps[0]?.decision;
-  const mutated = mutation?.patch.length ? mutation.object : undefined;
-  const latest = mutated ? withServerDefaults(mutated, server) : request.object;
-  if (mutation?.allowed !== false) {
-    const isNew = latest && request.operation === 'CREATE' && !request.subResource;
-    const object = isNew ? withServerDefaults(latest, { ...server, phase: 'validate' }) : latest;
-    const name = request.name ?? stringAt(object, ['metadata', 'name']);
-    steps.push(await judge.decide('validate', { ...request, name, object }, circumstances));
+  let mutation: { before: JsonObject; after: JsonObject } | undefined;
+  if (judge.mutates) {
+    const before = bare.object && withServerDefaults(bare.object, server);
+    const step = await judge.decide('mutate', { ...request, object: before }, circumstances);
+    const { patch, object: after } = step.decision;
+    if (before && after && patch.length > 0) mutation = { before, after };
+    steps.push(step);
   }
-  return { request, steps, mutated, stored: latest ?? request.oldObject ?? submission.object };
+
+  const latest = mutation?.after ?? bare.object;
+  const stored = (): JsonObject => withServerDefaults(latest ?? bare.oldObject ?? {}, server);
+  if (steps[0]?.decision.allowed === false) return { steps, stored };
+  const object = latest && withServerDefaults(latest, { ...server, phase: bare.subResource ? 'mutate' : 'validate' });
+  const validated = { ...request, object, name: request.name ?? stringAt(object, ['metadata', 'name']) };
+  steps.push(await judge.decide('validate', validated, circumstances));
+  return { steps, mutation, validated, stored };
 }
 
 /** An update that leaves the pod's spec alone, such as scaling, is not held to account for the pods. */
-function makesNewPods({ operation, subResource, oldObject }: AdmissionRequest, stored: JsonObject): boolean {
-  if (subResource || operation === 'DELETE' || operation === 'CONNECT') return false;
-  return !oldObject || !jsonEquals(podsOf(oldObject)[0]?.spec, podsOf(stored)[0]?.spec);
+function makesNewPods({ operation, subResource, object, oldObject }: AdmissionRequest): boolean {
+  if (!object || subResource || operation === 'CONNECT') return false;
+  return !oldObject || !jsonEquals(podsOf(oldObject)[0]?.spec, podsOf(object)[0]?.spec);
 }
 
 /** Where the author of a workload can correct a field of what its controller makes. */

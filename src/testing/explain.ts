@@ -17,7 +17,7 @@ export interface Explanation {
 
 export function explain(steps: readonly Step[]): Explanation[] {
   const conceal = concealer(steps);
-  return steps.flatMap(({ phase, request, decision }) => {
+  const all = steps.flatMap(({ phase, request, decision }) => {
     const { kind } = request.kind;
     const creator = request.userInfo.username?.split(':').at(-1);
     const subject = kind === steps[0]?.request.kind.kind ? `the ${kind}` : `${whatItMakes(kind)}, made by ${creator}`;
@@ -36,6 +36,10 @@ export function explain(steps: readonly Step[]): Explanation[] {
       return { policy, stage, matched, events: [...new Set(events)].map(conceal) };
     });
   });
+  // What keeps a policy from matching a workload mostly keeps it from matching the pods, too.
+  const reasons = all.map(({ policy, matched, events }) => (matched ? undefined : JSON.stringify([policy, events])));
+  const firstWith = new Map([...reasons.entries()].reverse().map(([index, reason]) => [reason, index]));
+  return all.filter(({ matched }, index) => matched || firstWith.get(reasons[index]) === index);
 }
 
 function describeRule({ counts: { passed, failed, error }, reasons }: RuleOutcome, mutating: boolean): string {

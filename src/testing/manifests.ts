@@ -8,7 +8,7 @@ import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
 import { admit, type Admission, type Finding, type Outcome } from './admission.js';
 import { explain, type Explanation } from './explain.js';
-import { fieldWarnings, warningAt } from './field-warnings.js';
+import { objectWarnings, warningAt } from './object-warnings.js';
 import type { Judge } from './judge.js';
 import { concealer, isSecret, mapLeaves, withoutContent } from './secrets.js';
 
@@ -74,7 +74,10 @@ export async function judgeManifests(judge: Judge, inputs: Inputs, settings: Man
       const message = `the object is judged in its own namespace, ${written}; \`kubectl -n ${namespace}\` would refuse it`;
       diagnostics.push(warningAt(document, ['metadata', 'namespace'], message));
     }
-    diagnostics.push(...fieldWarnings(document));
+    if (!['name', 'generateName'].some((field) => stringAt(document.value, ['metadata', field]))) {
+      diagnostics.push(warningAt(document, ['metadata'], 'the object has no name, so the API server refuses it'));
+    }
+    diagnostics.push(...objectWarnings(document));
     try {
       const admission = await admit(judge, { object: document.value, user, namespace }, { facts, now });
       verdicts.push(verdictOf(document, admission, settings));
@@ -102,7 +105,7 @@ function verdictOf(document: SourceDocument, admission: Admission, settings: Man
   return {
     document,
     kind: stringAt(written, ['kind']) ?? '',
-    namespace: stringAt(admission.stored, ['metadata', 'namespace']) ?? '',
+    namespace: stringAt(steps[0]?.request.object, ['metadata', 'namespace']) ?? '',
     name: stringAt(written, ['metadata', 'name']) ?? '',
     outcome,
     allowed,

@@ -153,6 +153,17 @@ test('a field that the server would drop or refuse draws a warning', async (t) =
   t.regex(stderr, /:16:7: warning: `spec.template.spec.hostPID` must be true or false/);
 });
 
+test('so does a kind that Kubernetes lacks, or an object without a name', async (t) => {
+  const warnings = async (manifests) => (await judged(t, { policies: trustedImages(), manifests })).stderr;
+  t.regex(
+    await warnings({ ...deployment(), kind: 'deployment' }),
+    /has no `deployment`.*\n.*did you mean `Deployment`/,
+  );
+  t.regex(await warnings({ ...deployment(), apiVersion: 'extensions/v1beta1' }), /did you mean `apiVersion: apps\/v1`/);
+  t.regex(await warnings({ ...pod(), metadata: {} }), /has no name/);
+  t.is(await warnings({ ...deployment(), apiVersion: 'example.com/v1' }), '');
+});
+
 test('a change cannot authorise itself, but its other objects can be looked up', async (t) => {
   const grant = {
     apiVersion: 'rbac.authorization.k8s.io/v1',

@@ -1,6 +1,7 @@
 import { didYouMean, nearest, type Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
+import { SCHEMAS } from '../../formats/tollgate/schemas.js';
 import type { RunSuite } from './format.js';
 
 export interface SuiteFormat {
@@ -28,14 +29,17 @@ export function suiteFormatOf(document: SourceDocument): SuiteFormat | undefined
 export function misspeltSuite(document: SourceDocument): Diagnostic | undefined {
   const { group, kind } = typeOf(document);
   for (const format of FORMATS) {
-    const wrongKind = group === format.group && didYouMean(kind, [format.kind]);
+    const isUnknown = group === 'tollgate.dev' && !Object.hasOwn(SCHEMAS, kind);
+    const wrongKind = group === format.group && (isUnknown || nearest(kind, [format.kind]));
     const wrongGroup = kind === format.kind && (kind === 'PolicyTest' || nearest(group, [format.group]));
     if (!wrongKind && !wrongGroup) continue;
     return {
       severity: 'error',
       message: `\`${kind}\` of \`${group}\` is not a kind of suite`,
       position: document.locate([wrongKind ? 'kind' : 'apiVersion']),
-      help: wrongKind || `did you mean the API group \`${format.group}\`?`,
+      help: wrongKind
+        ? didYouMean(kind, [format.kind, ...Object.keys(SCHEMAS)])
+        : `did you mean the API group \`${format.group}\`?`,
     };
   }
   return undefined;

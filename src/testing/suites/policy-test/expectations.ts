@@ -31,7 +31,7 @@ export async function mismatchesOf(
     checkAllowed(expect, admission) ??
     checkMatched(expect, admission) ??
     checkFired(expect, admission);
-  const values = expect.values && (await import('./values.js')).checkValues(expect.values, admission.stored);
+  const values = expect.values && (await import('./values.js')).checkValues(expect.values, admission.stored());
   const unmet = cause
     ? [cause]
     : [checkWarnings(expect, admission), checkPatched(expect, admission), ...(values ?? [])];

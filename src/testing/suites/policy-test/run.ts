@@ -4,7 +4,7 @@ import type { SourceDocument } from '../../../documents/document.js';
 import { stringAt, valueAt, type JsonObject, type Path } from '../../../documents/json.js';
 import { checkSchema } from '../../../documents/schema.js';
 import { admit, userNamed } from '../../admission.js';
-import { fieldWarnings } from '../../field-warnings.js';
+import { objectWarnings } from '../../object-warnings.js';
 import { parseTime } from '../../time.js';
 import type { CaseOutcome, SuiteTools } from '../format.js';
 import { mismatchesOf } from './expectations.js';
@@ -90,7 +90,7 @@ function inPlace(suite: SourceDocument, path: Path): SourceDocument {
 function objectAt(suite: SourceDocument, path: Path, tools: SuiteTools): JsonObject {
   const document =
     stringAt(suite.value, path) === undefined ? inPlace(suite, path) : onlyObjectOfFile(suite, path, tools);
-  tools.warn(fieldWarnings(document));
+  tools.warn(objectWarnings(document));
   return document.value;
 }
 
