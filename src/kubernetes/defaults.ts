@@ -16,6 +16,8 @@ export interface DefaultsOptions {
   cluster?: ClusterObjects;
   /** For `creationTimestamp`. */
   now?: Date;
+  /** Is told what `fieldProblems` would say, which spares decoding the object twice. */
+  onProblems?: (problems: FieldProblems) => void;
 }
 
 /**
@@ -24,7 +26,9 @@ export interface DefaultsOptions {
  */
 export function withServerDefaults(written: JsonObject, options: DefaultsOptions = {}): JsonObject {
   const { operation = 'CREATE', phase = 'mutate', cluster = () => [], now } = options;
-  const object = storedForm(decodeObject(written).object);
+  const { object: decoded, ...problems } = decodeObject(written);
+  options.onProblems?.(problems);
+  const object = storedForm(decoded);
   if (object.kind === 'Pod' && object.apiVersion === 'v1') admitPod(object, cluster);
   if (object.apiVersion === 'v1') protectStorage(object);
   if (phase === 'validate' && operation === 'CREATE') prepareForCreate(object, now ?? new Date());

@@ -62,6 +62,11 @@ test('unknown fields and values of the wrong type are reported with their paths'
   });
 });
 
+test('the same problems are reported while defaulting', (t) => {
+  t.plan(1);
+  withServerDefaults(pod, { onProblems: (problems) => t.deepEqual(problems, fieldProblems(pod)) });
+});
+
 test('a value of the wrong type is kept', (t) => {
   t.like(withServerDefaults({ ...pod, spec: { hostPID: 'true' } }).spec, { hostPID: 'true' });
 });

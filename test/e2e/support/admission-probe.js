@@ -11,7 +11,10 @@ import { eventually } from './control-plane.js';
 export async function startAdmissionProbe(plane) {
   const seen = [];
   const server = createServer(plane.tls, async (incoming, outgoing) => {
-    const { apiVersion, kind, request } = parseJson(Buffer.concat(await incoming.toArray()).toString());
+    // A controller's call may be cut short when the probe stops.
+    const chunks = await incoming.toArray().catch(() => undefined);
+    if (!chunks) return;
+    const { apiVersion, kind, request } = parseJson(Buffer.concat(chunks).toString());
     seen.push({ phase: incoming.url.slice(1).split('?')[0], request });
     outgoing.setHeader('content-type', 'application/json');
     outgoing.end(JSON.stringify({ apiVersion, kind, response: { uid: request.uid, allowed: true } }));
