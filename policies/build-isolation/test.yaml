@@ -5,7 +5,7 @@ spec:
   policies:
     - apiVersion: tollgate.dev/v1
       kind: Policy
-      metadata: { name: builds }
+      metadata: { name: build-isolation }
       spec:
         use: build-isolation
         params:
@@ -364,7 +364,7 @@ spec:
   policies:
     - apiVersion: tollgate.dev/v1
       kind: Policy
-      metadata: { name: builds }
+      metadata: { name: build-isolation }
       spec:
         use: build-isolation
         params:

@@ -5,7 +5,7 @@ spec:
   policies:
     - apiVersion: tollgate.dev/v1
       kind: Policy
-      metadata: { name: tolerations }
+      metadata: { name: toleration-rbac }
       spec: { use: toleration-rbac, params: { ignoredKeys: [example.com/spot] } }
   context:
     - {
@@ -469,7 +469,7 @@ spec:
   policies:
     - apiVersion: tollgate.dev/v1
       kind: Policy
-      metadata: { name: tolerations }
+      metadata: { name: toleration-rbac }
       spec:
         use: toleration-rbac
         match: { kinds: [Pod] }

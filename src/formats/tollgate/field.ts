@@ -50,7 +50,7 @@ export class Field<T> {
   }
 }
 
-/** The `spec` of each document of a kind that passes its schema. The mistakes of the others are reported. */
+/** Checks the documents of a kind against their schema, and gives the `spec` of each that can be read further. */
 export function specsOf<Spec>(
   kind: keyof typeof SCHEMAS,
   documents: readonly SourceDocument[],
@@ -60,6 +60,13 @@ export function specsOf<Spec>(
     if (document.value.kind !== kind) return [];
     const mistakes = checkSchema(document, [], SCHEMAS[kind]);
     mistakes.forEach((mistake) => report(mistake));
-    return mistakes.length === 0 ? [new Field<Spec>(document, ['spec'], report)] : [];
+    // An unknown field gets in nobody's way, so the mistakes behind it can be reported in the same run.
+    const isReadable = mistakes.length === 0 || checkSchema(document, [], withAnyFields(SCHEMAS[kind])).length === 0;
+    return isReadable ? [new Field<Spec>(document, ['spec'], report)] : [];
   });
+}
+
+function withAnyFields(schema: object): object {
+  const keep = (key: string, value: unknown): unknown => (key === 'additionalProperties' && !value ? undefined : value);
+  return JSON.parse(JSON.stringify(schema, keep)) as object;
 }

@@ -28,7 +28,7 @@ export function readMatch(field: Field<MatchSpec> | undefined, context: MatchCon
 
 function readFilter(field: Field<Criteria>, { workloads, kindNames = ({ value }) => [value] }: MatchContext): Filter {
   const given = Object.entries(field.value).filter(
-    ([key, value]) => key !== 'kinds' && key !== 'exclude' && Object.keys(value).length > 0,
+    ([key, value]) => key !== 'kinds' && key !== 'exclude' && Object.keys(value ?? {}).length > 0,
   );
   checkSelector(field.get('selector'));
   checkSelector(field.get('namespaceSelector'));

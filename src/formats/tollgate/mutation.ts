@@ -23,14 +23,14 @@ const POD_PARTS = ['metadata', 'spec'] as const;
 
 /** The expressions are checked at once. The changes are made later, when it is known whether the subject is a pod. */
 export function lowerMutation(field: Field<MutationSpec>, scope: Scope): (perPod: boolean, item: CelType) => Change[] {
-  const { remove, patch } = { remove: field.get('remove'), patch: field.get('patch') };
+  const [patch, remove] = [field.get('patch'), field.get('remove')];
   const pending: Pending[] = [
-    ...(remove ? [lowerRemovals(remove.items(), scope)] : []),
     ...(['set', 'default', 'append'] as const).flatMap((strategy) => {
       const partial = field.get(strategy);
       return partial ? [lowerMerge(strategy, partial, scope)] : [];
     }),
     ...(patch ? [lowerPatch(patch, scope)] : []),
+    ...(remove ? [lowerRemovals(remove.items(), scope)] : []),
   ];
   if (pending.length === 0)
     field.error('`mutate` changes nothing', 'give it set, default, append, remove or patch', { key: true });
@@ -38,10 +38,6 @@ export function lowerMutation(field: Field<MutationSpec>, scope: Scope): (perPod
     const base = baseOf(field.value.target, perPod, item);
     return pending.flatMap((change) => change(base));
   };
-}
-
-export function removesItem({ target, remove = [] }: MutationSpec): boolean {
-  return target === 'item' && [remove].flat().includes('$');
 }
 
 function baseOf(target: MutationSpec['target'], perPod: boolean, item: CelType): Base {

@@ -14,7 +14,6 @@ import {
   STRING,
   type CelType,
 } from '../../cel/types.js';
-import { startOf } from '../../cel/walk.js';
 import { celTypeOf } from '../../kubernetes/cel-types.js';
 import type { Definition } from '../rules.js';
 import { isProblem, parseJsonPath } from './json-path.js';
@@ -108,7 +107,7 @@ export function languageFunctions(): Declarations {
 }
 
 /** Expands a call whose arguments are already lowered, if it is one that the module does not have. */
-export function lowerCall({ name, args }: Call, report: (problem: Problem) => void): Expr | undefined {
+export function lowerCall({ name, args, offset }: Call, report: (problem: Problem) => void): Expr | undefined {
   const [first, second] = args;
   if (!first) return undefined;
   if (name === 'authorizerOf') return call('@authorizer', first);
@@ -129,6 +128,6 @@ export function lowerCall({ name, args }: Call, report: (problem: Problem) => vo
     message: 'the path must be known at load',
     help: 'write it out, or take it from `params`',
   };
-  report({ ...problem, offset: startOf(second) });
+  report({ ...problem, offset });
   return first;
 }

@@ -2,18 +2,19 @@
 import { didYouMean, type Diagnostic } from '../../documents/diagnostic.js';
 import type { JsonObject } from '../../documents/json.js';
 import { checkSchemaDefinition } from '../../documents/schema.js';
+import { fieldsOf } from '../../kubernetes/schema.js';
 import type { Workload } from '../../kubernetes/workloads.js';
-import type { Action, Phase, RuleGroup } from '../rules.js';
+import type { Action, RuleGroup } from '../rules.js';
+import { audiencesOf, kindsOf, type Audience } from './audience.js';
 import { builtinNames, findBuiltin } from './builtins.js';
 import { Field } from './field.js';
-import { audiencesOf, kindsOf, matchingOf } from './groups.js';
+import { Grouping } from './grouping.js';
 import { readMatch } from './match.js';
-import { POD_NAMES, subjectDefinitions } from './names.js';
+import { POD_NAMES } from './names.js';
 import { closed, readParams } from './params.js';
-import { frozenPaths } from './pods.js';
 import { lowerRule, lowerWhen } from './rule.js';
 import { Scope, type Params } from './scope.js';
-import type { PolicySpec } from './specs.js';
+import type { PolicySpec, RuleSpec } from './specs.js';
 import { constantTexts } from './template.js';
 
 interface Source {
@@ -82,58 +83,54 @@ function lowerRules(name: string, spec: Field<PolicySpec>, { body, params }: Sou
   const context = { workloads, kindNames: (entry: Field<string>) => constantTexts(entry, scope) };
   const match = readMatch(body.get('match'), context);
   const user = body === spec ? undefined : readMatch(spec.get('match'), context);
-  const action = spec.value.action ?? body.value.action ?? 'Deny';
-  const failurePolicy = spec.value.failurePolicy ?? body.value.failurePolicy ?? 'Fail';
-  const position = spec.document.locate(['metadata', 'name']);
+  const policyAction = spec.value.action ?? body.value.action ?? 'Deny';
+  const grouping = new Grouping({
+    policy: name,
+    position: spec.document.locate(['metadata', 'name']),
+    failurePolicy: spec.value.failurePolicy ?? body.value.failurePolicy ?? 'Fail',
+    conditions: when.map(({ condition }) => condition),
+  });
 
-  const groups = new Map<RuleGroup, { reads: Set<string>; perPod: boolean }>();
-  /** For each phase and sort of subject, the last group, which the next rule joins if it matches alike. */
-  const open = new Map<string, { key: string; group: RuleGroup }>();
-  const names = new Set<string>();
-
-  for (const field of body.get('rules')?.items() ?? []) {
-    if (names.has(field.value.name)) field.child('name').error(`there is already a rule \`${field.value.name}\``);
-    names.add(field.value.name);
+  const fields = body.get('rules')?.items() ?? [];
+  checkNames(fields);
+  for (const field of fields) {
     const { mutate, onIdleUpdate = false } = field.value;
-    const phase: Phase = mutate ? 'mutate' : 'validate';
+    const phase = mutate ? 'mutate' : 'validate';
+    const action = SOFTEST_FIRST.find((soft) => soft === policyAction || soft === field.value.action) ?? policyAction;
     const matches = { own: [match, readMatch(field.get('match'), context)], user };
-    const ownAction = SOFTEST_FIRST.find((soft) => soft === action || soft === field.value.action) ?? action;
-    const rule = lowerRule(field, scope, ownAction, kindsOf(matches.own)?.every(({ perPod }) => perPod) ?? false);
-    const reads = [...rule.reads, ...when.flatMap((entry) => [...entry.reads])];
-    const readsPod = POD_NAMES.some((podName) => reads.includes(podName));
+    const rule = lowerRule(field, scope, action, kindsOf(matches.own)?.every(({ perPod }) => perPod) ?? false);
+    const reads = new Set([rule, ...when].flatMap((part) => [...part.reads]));
+    const readsPod = POD_NAMES.some((podName) => reads.has(podName));
     const audiences = audiencesOf(matches, { phase, readsPod }, workloads);
-    if (audiences.length === 0 && !user) {
-      const help = readsPod
-        ? 'it reads the pod, so it needs a kind that holds pods: Pod, a workload, or one that a Workload describes'
-        : `no ${mutate ? 'CREATE or UPDATE' : 'request'} meets both the policy's match and the rule's`;
-      field.child('name').error(`rule \`${field.value.name}\` can never run`, help);
-    }
-
-    for (const audience of audiences) {
-      const { perPod } = audience;
-      const key = JSON.stringify([audience, { ...field.value.match, kinds: undefined }, onIdleUpdate, ownAction]);
-      const last = open.get(`${phase} ${perPod}`);
-      let group = last?.key === key ? last.group : undefined;
-      if (!group) {
-        const matching = matchingOf(matches, audience);
-        group = {
-          ...{ policy: name, phase, position, actions: [ownAction], failurePolicy, ...matching },
-          conditions: [...matching.conditions, ...when.map(({ condition }) => condition)],
-          frozen: mutate && frozenPaths(onIdleUpdate),
-          definitions: [],
-          rules: [],
-        };
-        groups.set(group, { reads: new Set(), perPod });
-        // Mutations keep their order, also where a pod rule and an object rule take turns.
-        if (mutate && audiences.length === 1) open.delete(`${phase} ${!perPod}`);
-        open.set(`${phase} ${perPod}`, { key, group });
-      }
-      group.rules.push(rule.finish(perPod));
-      for (const read of reads) groups.get(group)?.reads.add(read);
-    }
+    if (audiences.length === 0 && !user) refuseUnreachable(field, readsPod);
+    if (!user) warnOfPodFields(field, reads, audiences);
+    grouping.add({ phase, action, onIdleUpdate, matches, audiences, reads, finish: rule.finish });
   }
-  return [...groups].map(([group, { reads, perPod }]) => ({
-    ...group,
-    definitions: [...subjectDefinitions(reads, perPod), ...scope.definitions(reads)],
-  }));
+  return grouping.finish(scope);
+}
+
+function checkNames(rules: readonly Field<RuleSpec>[]): void {
+  const seen = new Set<string>();
+  for (const rule of rules) {
+    const { name } = rule.value;
+    if (seen.has(name)) rule.child('name').error(`there is already a rule \`${name}\``);
+    seen.add(name);
+  }
+}
+
+function refuseUnreachable(rule: Field<RuleSpec>, readsPod: boolean): void {
+  const help = readsPod
+    ? 'it reads the pod, so it needs a kind that holds pods: Pod, a workload, or one that a Workload describes'
+    : `no ${rule.value.mutate ? 'CREATE or UPDATE' : 'request'} meets both the policy's match and the rule's`;
+  rule.child('name').error(`rule \`${rule.value.name}\` can never run`, help);
+}
+
+/** A habit from Kubernetes' own policies. On a Deployment it errs or, behind `has()`, lets everything through. */
+function warnOfPodFields(rule: Field<RuleSpec>, reads: ReadonlySet<string>, audiences: readonly Audience[]): void {
+  const forEveryPod = audiences.some(({ kinds = [] }) => kinds.some(({ kind, perPod }) => perPod && kind === 'Pod'));
+  if (!forEveryPod || !reads.has('object') || reads.has('request.kind') || reads.has('object.kind')) return;
+  const field = [...fieldsOf('PodSpec').keys()].find((name) => reads.has(`object.spec.${name}`));
+  if (field === undefined) return;
+  const message = `rule \`${rule.value.name}\` also runs for workloads, which have no \`object.spec.${field}\``;
+  rule.child('name').warn(message, `write \`pod.spec.${field}\``);
 }

@@ -1,12 +1,11 @@
 // Lowers one rule, apart from its `match`.
 import type { Expr } from '../../cel/ast.js';
 import { allOf, call, constant } from '../../cel/build.js';
-import { internalCel } from '../../cel/expression.js';
 import { BOOL, DYN, listType, mapType, optionalType, parameterOf, type CelType } from '../../cel/types.js';
 import type { Action, Condition, Rule, Validation } from '../rules.js';
 import type { Field } from './field.js';
 import { readJsonPath } from './json-path.js';
-import { lowerMutation, removesItem } from './mutation.js';
+import { lowerMutation } from './mutation.js';
 import { podType } from './names.js';
 import { currentPod, subjectOf } from './pods.js';
 import type { Scope } from './scope.js';
@@ -59,13 +58,6 @@ export function lowerRule(field: Field<RuleSpec>, policyScope: Scope, action: Ac
   const mutate = field.get('mutate');
   const changes = mutate && lowerMutation(mutate, scope);
   const validation = lowerValidation(field, scope);
-  const inOrder = (list: Expr): Expr =>
-    // Last first, so that the removal of one item does not move those still to come.
-    mutate && removesItem(mutate.value)
-      ? internalCel('cel.bind(@items, items, @items.transformList(i, _, @items[size(@items) - 1 - i]))', {
-          items: list,
-        })
-      : list;
 
   return {
     reads: scope.reads,
@@ -74,7 +66,7 @@ export function lowerRule(field: Field<RuleSpec>, policyScope: Scope, action: Ac
       position: field.child('name').position(),
       actions: [action],
       conditions: when.filter((entry) => !needsItem(entry)).map(({ condition }) => condition),
-      forEach: items && inOrder(items.list(perPod)),
+      forEach: items?.list(perPod),
       definitions: scope.definitions(scope.reads),
       where: where.length > 0 ? allOf(where) : undefined,
       body: changes ? { type: 'mutate', changes: changes(perPod, items?.type ?? DYN) } : validation,
@@ -90,7 +82,7 @@ function checkForm(field: Field<RuleSpec>): void {
   if ((validate === undefined) === (mutate === undefined)) {
     field
       .child('name')
-      .error(`rule \`${name}\` needs either \`validate\` or \`mutate\``, validate && 'make it two rules');
+      .error(`rule \`${name}\` needs either \`validate\` or \`mutate\``, mutate && 'make it two rules');
     return;
   }
   for (const key of mutate ? (['message', 'at'] as const) : (['onIdleUpdate'] as const)) {
@@ -123,10 +115,12 @@ function lowerItems(field: Field<string>, scope: Scope, onlyPods: boolean): Item
 
 function lowerValidation(field: Field<RuleSpec>, scope: Scope): Validation {
   const [test, message, at] = [field.get('validate'), field.get('message'), field.get('at')];
+  // YAML reads a bare `false` as a boolean, which is CEL all the same.
+  const source = String(test?.value ?? false);
   return {
     type: 'validate',
-    test: test ? scope.lower(test, { expected: BOOL }).expr : constant(false),
-    message: message?.value.trimEnd() ?? `failed: ${oneLine(test?.value ?? '')}`,
+    test: test ? scope.lower(test as Field<string>, { expected: BOOL, span: { source, offset: 0 } }).expr : constant(false),
+    message: message?.value.trimEnd() ?? `failed: ${oneLine(source)}`,
     messageExpression: message && lowerMessage(message, scope),
     at: at && scope.lower(at).expr,
   };

@@ -73,13 +73,13 @@ const patchOperation = record(
   ['op', 'path'],
 );
 
-const mutation = record('Changes, made in the order remove, set, default, append, patch. {{ }} holds CEL.', {
+const mutation = record('Changes, made in the order set, default, append, patch, remove. {{ }} holds CEL.', {
   target: choice(['subject', 'item', 'object'], 'What the changes are relative to. Default: the subject.'),
-  remove: oneOrMore(expression, 'JSONPaths to remove.'),
   set: partialObject('Fields to set.'),
   default: partialObject('Fields to set where they are absent.'),
   append: partialObject('Elements to add to lists that lack them.'),
   patch: { type: ['array', 'string'], items: patchOperation, description: 'A JSON Patch.' },
+  remove: oneOrMore(expression, 'JSONPaths to remove.'),
 });
 
 const rule = record(
@@ -92,7 +92,7 @@ const rule = record(
     forEach: text('A JSONPath into the subject, or a CEL list or map. Each element or key is `item`.'),
     variables,
     when,
-    validate: text('A CEL condition that must hold.'),
+    validate: { ...text('A CEL condition that must hold.'), type: ['string', 'boolean'] },
     message: text('What to say when it does not. {{ }} holds CEL.'),
     at: text('A CEL expression for the field that a violation points at.'),
     mutate: mutation,

@@ -15,7 +15,7 @@ import { PolicyFunctions } from './policy-functions.js';
 export interface Lowered {
   expr: Expr;
   type: CelType;
-  /** The names that it reads, also through variables and functions. A variable is `variables.NAME`. */
+  /** The names that it reads, also through variables and functions. Fields count too: `variables.x`, `object.spec`. */
   reads: ReadonlySet<string>;
   /** Its nodes, with those of the functions that it calls. */
   size: number;
@@ -143,7 +143,9 @@ export class Scope {
         include(this.variable(node.field));
         return node.optional ? call('optional.of', identifier(name)) : identifier(name);
       }
-      const field = node.kind === 'select' && !locals.has('request') && lowerRequestField(qualifiedName(node) ?? '');
+      const path = rootFieldOf(node, locals);
+      if (path) reads.add(path);
+      const field = path && node.kind === 'select' && !node.optional && lowerRequestField(path);
       if (field) return field;
 
       const copy = mapChildren(node, (child, bound) =>
@@ -165,4 +167,11 @@ export class Scope {
     };
     return { expr: visit(root, parameters), reads, size };
   }
+}
+
+/** `object.spec.hostname`, for a node that reads or tests a field under `object` or `request`. */
+function rootFieldOf(node: Expr, locals: ReadonlyMap<string, string>): string | undefined {
+  if (node.kind !== 'select' && node.kind !== 'has') return undefined;
+  const [owner, root = ''] = /^(object|request)(?:\..*)?$/.exec(qualifiedName(node.operand) ?? '') ?? [];
+  return owner === undefined || locals.has(root) ? undefined : `${owner}.${node.field}`;
 }

@@ -39,7 +39,7 @@ export type RuleSpec = {
   forEach?: string;
   variables?: Record<string, string>;
   when?: OneOrMore<string>;
-  validate?: string;
+  validate?: string | boolean;
   message?: string;
   at?: string;
   mutate?: MutationSpec;

@@ -1,4 +1,4 @@
-// Decides which requests a rule runs for, and makes the group that holds it.
+// Decides which requests a rule runs for.
 import type { Operation } from '../../kubernetes/admission.js';
 import type { Workload } from '../../kubernetes/workloads.js';
 import type { Phase, RuleGroup } from '../rules.js';
