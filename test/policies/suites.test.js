@@ -39,13 +39,18 @@ test('an audit reports a build that is not placed', async (t) => {
   const pools = [{ name: 'a', taint: { key: 'k' }, nodeSelector: { pool: 'a' } }];
   const judge = await judgeOf(policyOf({ use: 'build-isolation', params: { buildNamespaces: ['web'], pools } }));
   const { violations, skipped } = await judge.validate(pod(), { authorless: true });
-  t.deepEqual(violations.map(({ rule }) => rule), ['toleration', 'node-selector']);
+  t.deepEqual(
+    violations.map(({ rule }) => rule),
+    ['toleration', 'node-selector'],
+  );
   t.deepEqual(skipped, []);
 });
 
 test('an ordinary pod costs toleration-rbac and build-isolation no fact', async (t) => {
   const pools = [{ name: 'a', taint: { key: 'k' }, nodeSelector: { pool: 'a' } }];
-  const judge = await judgeOf(policyOf({ use: 'toleration-rbac' }) + policyOf({ use: 'build-isolation', params: { pools } }, 'q'));
+  const judge = await judgeOf(
+    policyOf({ use: 'toleration-rbac' }) + policyOf({ use: 'build-isolation', params: { pools } }, 'q'),
+  );
   const facts = { answer: (question) => t.fail(JSON.stringify(question)) };
   t.true((await judge.validate(pod(), { facts })).allowed);
   t.true((await judge.mutate(pod(), { facts })).allowed);

@@ -2,6 +2,7 @@
 import type { Expr } from '../../cel/ast.js';
 import { allOf, call, constant } from '../../cel/build.js';
 import { BOOL, DYN, listType, mapType, optionalType, parameterOf, type CelType } from '../../cel/types.js';
+import { nearest } from '../../documents/diagnostic.js';
 import type { Action, Condition, Rule, Validation } from '../rules.js';
 import type { Field } from './field.js';
 import { readJsonPath } from './json-path.js';
@@ -80,9 +81,10 @@ function checkForm(field: Field<RuleSpec>): void {
     field.child('name').error(`\`${name}\` cannot name a rule`, 'use letters, digits, `-`, `_` and `.`');
   }
   if ((validate === undefined) === (mutate === undefined)) {
-    field
-      .child('name')
-      .error(`rule \`${name}\` needs either \`validate\` or \`mutate\``, mutate && 'make it two rules');
+    // A misspelling of either has already been reported as an unknown field.
+    const isMisspelt = !mutate && Object.keys(field.value).some((key) => nearest(key, ['validate', 'mutate']));
+    const message = `rule \`${name}\` needs either \`validate\` or \`mutate\``;
+    if (!isMisspelt) field.child('name').error(message, mutate && 'make it two rules');
     return;
   }
   for (const key of mutate ? (['message', 'at'] as const) : (['onIdleUpdate'] as const)) {
@@ -119,7 +121,9 @@ function lowerValidation(field: Field<RuleSpec>, scope: Scope): Validation {
   const source = String(test?.value ?? false);
   return {
     type: 'validate',
-    test: test ? scope.lower(test as Field<string>, { expected: BOOL, span: { source, offset: 0 } }).expr : constant(false),
+    test: test
+      ? scope.lower(test as Field<string>, { expected: BOOL, span: { source, offset: 0 } }).expr
+      : constant(false),
     message: message?.value.trimEnd() ?? `failed: ${oneLine(source)}`,
     messageExpression: message && lowerMessage(message, scope),
     at: at && scope.lower(at).expr,

@@ -27,7 +27,12 @@ test('without rules it lifts all, mutations too, and an explanation names it', a
 
 test('one Exception covers a workload and its pods', async (t) => {
   const labels = { app: 'agent' };
-  const match = { kinds: ['Pod'], namespaces: ['web'], selector: { matchLabels: labels }, exclude: { users: ['mallory'] } };
+  const match = {
+    kinds: ['Pod'],
+    namespaces: ['web'],
+    selector: { matchLabels: labels },
+    exclude: { users: ['mallory'] },
+  };
   const judge = await judgeOf(POLICY + exception({ match }));
   const allowed = async (...request) => (await judge.validate(...request)).allowed;
   t.true(await allowed(workload('DaemonSet', { metadata: { labels }, spec: podSpec() })));
@@ -54,7 +59,9 @@ spec:
   validations: [{ expression: 'false' }]
 ---
 `;
-  const judge = await judgeOf(foreign + exception({ match: { users: ['ann'], selector: { matchLabels: { a: 'b' } } } }));
+  const judge = await judgeOf(
+    foreign + exception({ match: { users: ['ann'], selector: { matchLabels: { a: 'b' } } } }),
+  );
   const labelled = service({ labels: { a: 'b' } });
   t.true((await judge.validate(labelled, { user: 'ann' })).allowed);
   t.false((await judge.validate(labelled)).allowed);
@@ -66,7 +73,10 @@ const withoutPlace = (mistakes) => mistakes.map((text) => text.replace(/^\S+ /, 
 for (const [spec, expected] of [
   [{ rules: ['frist'] }, 'error: policy `p` has no rule `frist`\n  help: did you mean `first`?'],
   [{ policy: 'q' }, 'error: there is no policy `q`\n  help: did you mean `p`?'],
-  [{ expires: '2027-02-30' }, 'error: `2027-02-30` is not a date\n  help: write `2027-01-31`, or `2027-01-31T18:00:00Z`'],
+  [
+    { expires: '2027-02-30' },
+    'error: `2027-02-30` is not a date\n  help: write `2027-01-31`, or `2027-01-31T18:00:00Z`',
+  ],
   ...[{}, { namespaces: [] }, { selector: { matchLabels: { a: 'b' } } }].map((match) => [
     { match },
     'error: an Exception must name `namespaces` or `users`\n  help: anyone can put a label on an object, or choose its name',

@@ -36,7 +36,8 @@ test("a change of a run's service account is not idle", async (t) => {
 });
 
 const set = { metadata: { labels: { a: 'b' } }, spec: { hostname: 'h' } };
-const podMutation = (rule) => judgeOf(policyOf({ match: { kinds: ['Pod'] }, rules: [{ name: 'r', mutate: { set }, ...rule }] }));
+const podMutation = (rule) =>
+  judgeOf(policyOf({ match: { kinds: ['Pod'] }, rules: [{ name: 'r', mutate: { set }, ...rule }] }));
 const TEMPLATE = ['/spec/template/spec/hostname', '/spec/template/metadata'].sort();
 
 for (const onIdleUpdate of [false, true]) {

@@ -32,7 +32,10 @@ for (const [kinds, expected] of [
   [['Service'], ['service']],
   [['Service.serving.knative.dev'], ['knative']],
   [['Pipeline'], ['pipeline']],
-  [['*.tekton.dev', 'Deployment.apps'], ['deployment', 'pipeline']],
+  [
+    ['*.tekton.dev', 'Deployment.apps'],
+    ['deployment', 'pipeline'],
+  ],
 ]) {
   test(`kinds: ${JSON.stringify(kinds)}`, async (t) => {
     t.deepEqual(await refused(refusing({ kinds }), KINDS), expected);

@@ -4,7 +4,14 @@ import { judgeOf, lower, objectOf, ours, pod, podSpec, policyOf, workload } from
 
 const POLICIES =
   policyOf({
-    rules: [{ name: 'r', validate: 'false', at: 'pod.spec.hostname', message: "{{ pod.spec.?hostname.orValue('-') }} {{ labels[?'of'].orValue('-') }} {{ pod.serviceAccountName }}" }],
+    rules: [
+      {
+        name: 'r',
+        validate: 'false',
+        at: 'pod.spec.hostname',
+        message: "{{ pod.spec.?hostname.orValue('-') }} {{ labels[?'of'].orValue('-') }} {{ pod.serviceAccountName }}",
+      },
+    ],
   }) +
   ours('Workload', 'runs', {
     group: 'ci.example.com',
@@ -21,7 +28,16 @@ const host = (hostname, rest) => ({ hostname, ...rest });
 const template = { metadata: of('template'), spec: podSpec(host('h')) };
 const custom = (apiVersion, kind, spec) => objectOf(apiVersion, kind, { spec }, of('object'));
 const argo = (kind, spec) => custom('argoproj.io/v1alpha1', kind, spec);
-const KINDS = ['PodTemplate', 'ReplicationController', 'Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job', 'CronJob'];
+const KINDS = [
+  'PodTemplate',
+  'ReplicationController',
+  'Deployment',
+  'ReplicaSet',
+  'StatefulSet',
+  'DaemonSet',
+  'Job',
+  'CronJob',
+];
 
 /** Each object, with the hostname, a label and the service account of each of its pods. */
 const CASES = [
@@ -33,14 +49,21 @@ const CASES = [
     custom('ci.example.com/v1', 'Run', {
       runAs: 'runner',
       stages: [
-        { meta: of('one'), steps: [{ pod: host('a') }, { pod: null }, { pod: host('b', { serviceAccountName: 'own' }) }] },
+        {
+          meta: of('one'),
+          steps: [{ pod: host('a') }, { pod: null }, { pod: host('b', { serviceAccountName: 'own' }) }],
+        },
         { steps: [{ pod: host('c') }] },
       ],
       roles: { worker: { template } },
     }),
     ['a one runner', 'b one own', 'c - runner', 'h template default'],
   ],
-  ['a TaskRun', custom('tekton.dev/v1', 'TaskRun', { serviceAccountName: 'sa', extra: host('e') }), ['- object sa', 'e object default']],
+  [
+    'a TaskRun',
+    custom('tekton.dev/v1', 'TaskRun', { serviceAccountName: 'sa', extra: host('e') }),
+    ['- object sa', 'e object default'],
+  ],
   [
     'a PipelineRun',
     custom('tekton.dev/v1', 'PipelineRun', {
@@ -60,7 +83,11 @@ const CASES = [
   ['a Rollout', argo('Rollout', { template }), ['h template default']],
   ['a Rollout of another workload', argo('Rollout', { workloadRef: {}, template: { spec: { containers: null } } }), []],
   ['an Experiment', argo('Experiment', { templates: [{ template }] }), ['h template default']],
-  ['an AnalysisRun', argo('AnalysisRun', { metrics: [{ provider: { job: { spec: { template } } } }] }), ['h template default']],
+  [
+    'an AnalysisRun',
+    argo('AnalysisRun', { metrics: [{ provider: { job: { spec: { template } } } }] }),
+    ['h template default'],
+  ],
   [
     'a Workflow',
     argo('Workflow', {
@@ -80,7 +107,10 @@ for (const [name, object, expected] of CASES) {
     t.deepEqual(await judge.messages(object), expected);
     const found = podsOf(object, ruleSet.notes.workloads);
     t.deepEqual(
-      found.map(({ spec, metadata, serviceAccount }) => `${spec.hostname ?? '-'} ${metadata.labels?.of ?? '-'} ${serviceAccount}`),
+      found.map(
+        ({ spec, metadata, serviceAccount }) =>
+          `${spec.hostname ?? '-'} ${metadata.labels?.of ?? '-'} ${serviceAccount}`,
+      ),
       expected,
     );
   });
