@@ -8,7 +8,7 @@ import { RegoInstance } from '#src/engine/rego/instance.js';
 import { readBundle } from '#src/formats/rego/bundle.js';
 import { HOST_BUILTINS, readModule } from '#src/formats/rego/module.js';
 import { folderWith } from '../support/cli.js';
-import { EXPRESSIONS } from '../support/rego-expressions.js';
+import { EXPRESSIONS } from './support/rego-expressions.js';
 import { programPath } from './support/programs.js';
 
 /** The value of `data.p.results` by `opa eval`, and by the module that `opa build` makes. */

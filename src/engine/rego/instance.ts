@@ -1,4 +1,4 @@
-import { stringifyJson, type Json } from '../../documents/json.js';
+import { jsonEquals, stringifyJson, type Json } from '../../documents/json.js';
 import {
   MOST_PAGES,
   textAt,
@@ -48,15 +48,16 @@ export class RegoInstance {
     this.#policy = new LoadedPolicy(instance as never, this.#memory, module.abiMinorVersion);
   }
 
-  /** Wasm memory never shrinks, so an instance that has grown is not worth keeping. */
+  /** Wasm memory never shrinks, so an instance that has grown far beyond its data is not worth keeping. */
   get swollen(): boolean {
-    return this.#memory.buffer.byteLength > this.#module.pages * PAGE + KEPT_GROWTH;
+    return this.#memory.buffer.byteLength > (this.#policy.dataHeapPtr as number) + KEPT_GROWTH;
   }
 
   /** The entrypoint's value, if it has one. After a throw the instance is in no state to be used again. */
   evaluate(entrypoint: string, input: Json, data: Json, now: Date): Json | undefined {
     this.#now = now;
-    if (data !== this.#data) this.#policy.setData(bufferOf(data));
+    // Comparing is much quicker than loading, and most requests see the same data as the last.
+    if (!jsonEquals(data, this.#data)) this.#policy.setData(bufferOf(data));
     this.#data = data;
     const results = this.#policy.evaluate(bufferOf(input), entrypoint) as { result: Json }[];
     return results[0]?.result;

@@ -9,6 +9,9 @@ export const OBJECT_INPUT: InputPart[] = [{ to: [], from: ['request', 'object'] 
 /** An OPA webhook's: the whole AdmissionReview. */
 export const REVIEW_INPUT: InputPart[] = [{ to: [], from: [] }];
 
+/** What only an AdmissionRequest has. */
+export const REQUEST_FIELDS = ['object', 'oldObject', 'operation', 'userInfo'];
+
 /** Gatekeeper's, in which `review.object` is the old object on DELETE. */
 export function constraintInput(parameters: Json, outlines: readonly Outline[]): InputPart[] {
   return [

@@ -5,12 +5,13 @@ import { stringAt } from '../../documents/json.js';
 import type { Lower, LoweringContext } from '../format.js';
 import type { RuleGroup } from '../rules.js';
 import { readBundle } from './bundle.js';
+import { compiledOutlines } from './compiled-outline.js';
 import { checkModule, entrypointOf, reporting, type CheckedModule } from './delegation.js';
 import { regoDocument } from './files.js';
 import { groupOf } from './group.js';
 import { RegoCompiler } from './opa.js';
 import { outlineAt } from './outline.js';
-import { packagesOf } from './packages.js';
+import { packagesOf, unusedPackages, VERDICT_RULE } from './packages.js';
 
 type Report = LoweringContext['report'];
 
@@ -19,13 +20,12 @@ interface Lowered {
   groups: RuleGroup[];
 }
 
-const RULES = '`deny`, `violation` or `warn` rule';
-
 /** All the files are compiled together, since any of them may import any other. */
 async function lowerSources(files: SourceDocument[], report: Report): Promise<Lowered | undefined> {
   const outlines = files.map((file) => outlineAt(file, ['content']));
   const packages = packagesOf(outlines, report);
-  if (!packages[0]) throw new InputError(`the Rego has no ${RULES}`);
+  if (!packages[0]) throw new InputError(`the Rego has no ${VERDICT_RULE}`);
+  unusedPackages(outlines, packages).forEach((warning) => report(warning));
   const { position } = packages[0];
   const entrypoints = packages.flatMap(({ path, rules, hasExceptions }) =>
     [...rules.map(({ name }) => name), ...(hasExceptions ? ['exception'] : [])].map((name) =>
@@ -47,15 +47,16 @@ function lowerBundle(document: SourceDocument, report: Report): Lowered {
     data,
     sources,
   } = readBundle(Buffer.from(stringAt(document.value, ['content']) ?? '', 'base64'));
-  if (sources.length === 0) throw new InputError('the bundle has no .rego file, to tell which `input` it expects');
-  const outlines = sources.map(({ name, text }) =>
+  const written = sources.map(({ name, text }) =>
     outlineAt(regoDocument(text, `${document.file}/${name}`), ['content']),
   );
+  const outlines = [...written, ...compiledOutlines(bytes, written, document.locate([]))];
   const module = checkModule(bytes, outlines, document.locate([]));
   const groups = packagesOf(outlines, report)
     .map((own) => groupOf(own, module, data, report))
     .filter(({ rules }) => rules.length > 0);
-  if (groups.length === 0) throw new InputError(`no entrypoint of the bundle is a ${RULES}, or a package with one`);
+  if (groups.length === 0)
+    throw new InputError(`no entrypoint of the bundle is a ${VERDICT_RULE}, or a package with one`);
   return { module, groups };
 }
 

@@ -65,6 +65,8 @@ export interface RegoModule {
   abiMinorVersion: number;
   /** Enough memory to start with. */
   pages: number;
+  /** As it is once the module has started. */
+  memory: WebAssembly.Memory;
   /** The names of the built-ins that it leaves to the host, by the number with which it calls them. */
   builtins: Map<number, string>;
   entrypoints: string[];
@@ -116,6 +118,7 @@ export function readModule(bytes: Uint8Array): RegoModule {
       compiled,
       abiMinorVersion,
       pages,
+      memory,
       builtins: new Map(table(abi.builtins()).map(([name, id]) => [id, name])),
       entrypoints: table(abi.entrypoints()).map(([name]) => name),
     };

@@ -61,7 +61,9 @@ function statementsOf(tokens: Token[]): Token[][] {
     const previous = tokens[index - 1];
     const begins = token.depth === 0 && token.type === 'name' && (token.startsLine || isMark(previous, '}', ';'));
     const continues = isMark(previous, ...CONTINUING) && !isMark(tokens[index - 2], '.');
-    if (statements.length === 0 || (begins && !continues && !isMark(token, ...CONTINUING))) statements.push([]);
+    // In v0, `contains` is a favourite name for a function.
+    const isKeyword = isMark(token, ...CONTINUING) && !isMark(tokens[index + 1], '(');
+    if (statements.length === 0 || (begins && !continues && !isKeyword)) statements.push([]);
     statements.at(-1)?.push(token);
   }
   return statements;

@@ -5,6 +5,10 @@ import { readingsOf, type Outline, type Step } from './outline.js';
 /** conftest's names for the rules that it runs. */
 const VERDICT = /^(deny|violation|warn)(?:_([a-zA-Z0-9]+(?:_[a-zA-Z0-9]+)*))?$/;
 
+export const VERDICT_RULE = '`deny`, `violation` or `warn` rule';
+
+export const isRunByName = (rule: string): boolean => VERDICT.test(rule) || rule === 'exception';
+
 export interface VerdictRule {
   name: string;
   position: Position;
@@ -65,7 +69,7 @@ export function packagesOf(outlines: readonly Outline[], report: (diagnostic: Di
     const name = JSON.stringify(outline.package);
     byName.set(name, [...(byName.get(name) ?? []), outline]);
   }
-  return [...byName.values()].flatMap((own) => {
+  return [...byName.values()].flatMap((own): RegoPackage | [] => {
     const rules = verdictRulesOf(own, report);
     const [{ package: path, source }] = own as [Outline];
     const defines = (name: string): boolean => own.some((outline) => outline.rules.some((rule) => rule.name === name));
@@ -77,4 +81,16 @@ export function packagesOf(outlines: readonly Outline[], report: (diagnostic: Di
     const { position } = rules[0];
     return { path, position, rules, hasExceptions: defines('exception'), outlines: withDependencies(own, outlines) };
   });
+}
+
+/** A package that is neither run nor read may have a misspelt rule. */
+export function unusedPackages(outlines: readonly Outline[], packages: readonly RegoPackage[]): Diagnostic[] {
+  const used = new Set(packages.flatMap((own) => own.outlines));
+  // `system.main` builds an OPA webhook's response, which is the engine's job.
+  const unused = outlines.filter((outline) => !used.has(outline) && outline.package[0] !== 'system');
+  return [...new Map(unused.map((outline) => [outline.package.join('.'), outline]))].map(([name, { source }]) => ({
+    severity: 'warning',
+    message: `package ${name} is not run: it has no ${VERDICT_RULE}, and none reads it`,
+    position: source.locate(0),
+  }));
 }
