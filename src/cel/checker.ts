@@ -3,7 +3,7 @@ import type { Expr, Literal } from './ast.js';
 import { overloadsOf } from './declarations/signature.js';
 import type { Environment } from './environment.js';
 import { Inference, isDynamic } from './inference.js';
-import { conversionProblem, formatProblem, regularExpressionProblem } from './literal-arguments.js';
+import { conversionProblem, formatProblem, indexProblem, regularExpressionProblem } from './literal-arguments.js';
 import { MACRO_USAGE, sumFromZero } from './macros.js';
 import { mismatch, resultOf } from './overloads.js';
 import { wording, type Problem, type Wording } from './problems.js';
@@ -200,6 +200,7 @@ export class Checker {
     };
     if (name === 'matches' || name === 'find' || name === 'findAll') checkStrings(second, regularExpressionProblem);
     if (first?.expr.kind === 'literal') checkStrings(first, (text) => conversionProblem(name, text));
+    if (second && (name === '_[_]' || name === '_[?_]')) this.report(second.expr.offset, indexProblem(second.expr));
     const elements =
       second?.expr.kind === 'list' && !second.expr.elements.some(({ optional }) => optional) && second.elements;
     if (name === 'format' && first?.expr.kind === 'literal' && elements) {

@@ -1,6 +1,7 @@
 // Arguments that are known before evaluation, and can be found wrong then.
 import type * as Re2 from 're2js';
 import { lazyRequire } from '../documents/lazy-require.js';
+import type { Expr } from './ast.js';
 import { parseBool, parseDouble, parseInt64, parseUint64 } from './go/strconv.js';
 import { parseDuration, parseTimestamp } from './go/time.js';
 import { wording, type Wording } from './problems.js';
@@ -36,6 +37,11 @@ export function conversionProblem(name: string, text: string): Wording | undefin
   if (!Object.hasOwn(PARSERS, name) || PARSERS[name]?.(text) !== undefined) return undefined;
   if (name === 'duration') return wording.badDuration(text);
   return name === 'timestamp' ? wording.badTimestamp(text) : wording.badConversion(text, name);
+}
+
+export function indexProblem(index: Expr): Wording | undefined {
+  const type = index.kind === 'literal' ? index.literal.type : undefined;
+  return type === 'null' || type === 'bytes' || type === 'type' ? wording.badIndex(type) : undefined;
 }
 
 const FORMATTABLE: Readonly<Record<string, RegExp>> = {

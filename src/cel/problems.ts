@@ -139,6 +139,7 @@ export const wording = {
       'the syntax is RE2, which has no look-around or back-references',
     ),
   badConversion: (text: string, type: string): Wording => worded(`${quoted(text)} is not a valid ${type}`),
+  badIndex: (type: string): Wording => worded(`an index is a string, a number or a bool, not ${type}`),
   badDuration: (text: string): Wording =>
     worded(`${quoted(text)} is not a valid duration`, 'the units are h, m, s, ms, us and ns, as in 1h30m'),
   badTimestamp: (text: string): Wording =>

@@ -82,7 +82,11 @@ export function addAmounts(left: Amount, right: Amount): Amount {
   return { digits, exponent, big: !(small && isInt64(first) && isInt64(second) && isInt64(digits)) };
 }
 
-export const negateAmount = (amount: Amount): Amount => ({ ...amount, digits: -amount.digits });
+export function subtractAmounts(left: Amount, right: Amount): Amount {
+  // Kubernetes first tries in int64, where the least number is its own negative.
+  const wrapped = addAmounts(left, { ...right, digits: BigInt.asIntN(64, -right.digits) });
+  return wrapped.big ? { ...addAmounts(left, { ...right, digits: -right.digits }), big: true } : wrapped;
+}
 
 /** The amount as an int64, where Kubernetes would give it as one. It does not for `1000m`, `1.0` or `1.5Gi`. */
 export function amountAsInteger({ digits, exponent, big }: Amount): bigint | undefined {

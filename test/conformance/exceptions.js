@@ -43,7 +43,7 @@ export const exceptions = [
   {
     status: 'differs',
     reason: 'Kubernetes takes any key in a map literal, and a repeated one',
-    paths: ['map_key_float', 'map_key_null', 'map_value_repeat_key', 'map_value_repeat_key_heterogeneous'].map(
+    paths: ['map_key_float', 'map_value_repeat_key', 'map_value_repeat_key_heterogeneous'].map(
       (name) => `fields/qualified_identifier_resolution/${name}`,
     ),
   },

@@ -2,9 +2,9 @@ import {
   addAmounts,
   amountAsInteger,
   isOversizedQuantity,
-  negateAmount,
   parseQuantity,
   reduceAmount,
+  subtractAmounts,
   type Amount,
 } from '../../kubernetes/quantity.js';
 import { compare, fail, int, opaque, orderedBy, overload, string, type Parameter } from './overloads.js';
@@ -38,8 +38,6 @@ const quantityOrInt: Parameter<Amount> = (value) => {
   return digits === undefined ? quantity(value) : { digits, exponent: 0, big: false };
 };
 
-const subtract = (left: Amount, right: Amount): Amount => addAmounts(left, negateAmount(right));
-
 /** Go takes a power of ten from two tables, which shows in the last digit. */
 function powerOfTen(exponent: number): number {
   const small = Math.abs(exponent) % 32;
@@ -57,6 +55,6 @@ export const quantities: HostLibrary = {
   asInteger: overload([quantity], (amount) => amountAsInteger(amount) ?? fail('cannot convert value to integer')),
   asApproximateFloat: overload([quantity], ({ digits, exponent }) => Number(digits) * powerOfTen(exponent)),
   add: overload([quantity, quantityOrInt], (left, right) => quantityValue(addAmounts(left, right))),
-  sub: overload([quantity, quantityOrInt], (left, right) => quantityValue(subtract(left, right))),
-  ...orderedBy(quantity, (left, right) => compare(subtract(left, right).digits, 0n)),
+  sub: overload([quantity, quantityOrInt], (left, right) => quantityValue(subtractAmounts(left, right))),
+  ...orderedBy(quantity, (left, right) => compare(addAmounts(left, { ...right, digits: -right.digits }).digits, 0n)),
 };

@@ -55,7 +55,8 @@ function regexFor(pattern: string, text: string): RE2JS {
 function findAll(text: string, pattern: string, limit: bigint): string[] {
   const regex = regexFor(pattern, text);
   const matcher = regex.matcher(text);
-  const certainSearches = MAX_STEPS / (regex.programSize() * text.length);
+  // So few searches are cheap whatever they read, and their result never depends on the clock.
+  const certainSearches = MAX_STEPS / 10 / (regex.programSize() * text.length);
   const cutOff = performance.now() + MAX_FIND_ALL_MS;
   const found: string[] = [];
   let previousEnd = -1;

@@ -31,6 +31,8 @@ export const edges = [
     validators('dns1123LabelPrefix', 'dns1123SubdomainPrefix', 'dns1035LabelPrefix'),
   ),
   ...over('pattern', "['baaab web.example/1 é🌍\\nb', ''].map(s, s.findAll(§) + [s.find(§), string(s.matches(§))])"),
+  // A pattern that is a literal is matched inside the module, and not by the host.
+  ...texts.pattern.map((pattern) => `[${texts.text.map(literal).join(', ')}].map(s, s.matches(${literal(pattern)}))`),
   ...over('text', "[strings.quote(§), §.trim(), §.lowerAscii(), '%s %x'.format([[§], §])] + §.split('')"),
   ...lines.filter((line) => line !== '' && !line.startsWith('//')),
 ];

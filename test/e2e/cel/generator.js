@@ -4,13 +4,17 @@ import { literal, texts } from './texts.js';
 
 const MAX_DEPTH = 3;
 
-/** `count` different expressions. Every form in the grammar comes at the root of about as many as any other. */
-export function generateExpressions(count, seed) {
+/**
+ * `count` different expressions. Every form in the grammar comes at the root of about as many as any other.
+ * With `mistyped`, one operand in three is of a type taken at random.
+ */
+export function generateExpressions(count, seed, { mistyped = false } = {}) {
   const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 100 * count });
   const pick = (options) => options[numbers.pop() % options.length];
   const fill = (template, depth) =>
-    template.replace(/«(")?(\w+)»/g, (_, isText, type) => {
-      if (isText) return literal(pick(texts[type]));
+    template.replace(/«(")?(\w+)»/g, (_, isText, wanted) => {
+      if (isText) return literal(pick(texts[wanted]));
+      const type = mistyped && depth === 1 && pick([true, false, false]) ? pick(Object.keys(leaves)) : wanted;
       const deeper = depth < MAX_DEPTH && branches[type] && pick([true, false]);
       return fill(pick(deeper ? branches[type] : leaves[type]), depth + 1);
     });

@@ -59,7 +59,8 @@ export const branches = {
     ...each('isLoopback isGlobalUnicast isLinkLocalUnicast isLinkLocalMulticast isUnspecified', '«ip».§()'),
     ...choices(`(!«bool») ¦ («bool» && «bool») ¦ («bool» || «bool») ¦ («bool» && «bool» || «bool») ¦ («bool» ? «bool» : «bool»)
       («int» in «ints») ¦ («string» in «map») ¦ («dyn» in object.spec.mixed) ¦ «optional».hasValue() ¦ «quantity».isInteger()
-      «string».matches([«"pattern»][0]) ¦ «cidr».containsIP(«ip») ¦ «cidr».containsCIDR(«cidr») ¦ (type(«dyn») == type(«dyn»))
+      «string».matches([«"pattern»][0]) ¦ «string».matches(«"pattern»)
+      «cidr».containsIP(«ip») ¦ «cidr».containsCIDR(«cidr») ¦ (type(«dyn») == type(«dyn»))
       isURL(«string» + «"url») ¦ isQuantity(«"quantity» + «"quantity») ¦ isSemver(«"semver» + «"semver», «bool») ¦ isIP(«"ip» + «"ip»)
       optional.ofNonZeroValue(«dyn»).hasValue() ¦ format.qualifiedName().validate(«string»).hasValue()
       object.spec.containers.exists(c, c.?securityContext.privileged.orValue(«bool»))`),

@@ -26,8 +26,6 @@ function render({ name, parameters }, value, depth) {
       return `'%s'.format([${value}.transformMap(k${depth}, ${inner}, ${renderInner(inner)})])`;
     case 'optional':
       return `${value}.optMap(${inner}, 'of ' + ${renderInner(inner)}).orValue('none')`;
-    case 'type':
-      return `'%s'.format([${value}])`;
     case 'net.IP':
     case 'net.CIDR':
       return `string(${value})`;

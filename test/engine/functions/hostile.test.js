@@ -13,7 +13,7 @@ const refusals = [
   ["'a'.matches(object.text)", 'a'.repeat(16_385), /may have 16384 characters/],
   ["'a'.matches(object.text)", `(?i)${'[B-\\x{1e900}]'.repeat(33)}`, /ranges beyond ASCII/],
   ["'a'.matches(object.text)", '((a{1000}){1000}){1000}', /invalid regular expression/],
-  ["object.text.matches('[ab]{1000}c')", 'a'.repeat(100_000), /too long/],
+  ["object.text.find('[ab]{1000}c')", 'a'.repeat(100_000), /too long/],
   ["object.text.findAll('a*[bc]|a')", 'a'.repeat(300_000), /too long/],
   ['lists.range(int(object.text))', '9223372036854775807', /cost limit/],
   ['lists.range(int(object.text)).distinct()', '100000', /cost limit/],

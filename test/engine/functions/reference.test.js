@@ -38,6 +38,7 @@ const context = [
 const object = { metadata: { name: 'web', labels: { app: 'web' } }, spec: { containers: [] } };
 
 const rows = readFileSync('docs/functions.md', 'utf8')
+  .split('## Limits')[0]
   .split('\n')
   .filter((line) => line.startsWith('| `'));
 const examples = rows.map((row) => {
