@@ -31,6 +31,7 @@ const MISTAKEN_SYNTAX = new Map([
   ['not', 'negate with `!`, as in `!(a in b)`'],
   ['#', 'a comment starts with `//`'],
   ['`', "Kubernetes has no quoted field names: write `x['a-b']`"],
+  ...[...'‘’“”'].map((quote) => [quote, 'strings take straight quotes'] as const),
   ['True', 'did you mean `true`?'],
   ['False', 'did you mean `false`?'],
   ['nil', 'did you mean `null`?'],
@@ -57,6 +58,10 @@ function quoted(text: string): string {
   return `\`${text.length > 80 ? `${text.slice(0, 80)}…` : text}\``;
 }
 
+function codePointOf(character: string): string {
+  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
 /** A call as it would be written, with types for its arguments. */
 export function formatCall(name: string, member: boolean, types: readonly string[]): string {
   const rest = [...types];
@@ -75,7 +80,9 @@ export const wording = {
   tooDeep: (limit: number): Wording =>
     worded(`the expression is nested more than ${limit} levels deep`, 'split it into variables'),
   unexpectedCharacter: (character: string): Wording =>
-    worded(`unexpected character ${quoted(character)}`, MISTAKEN_SYNTAX.get(character)),
+    /[\p{Z}\p{C}\p{M}]/u.test(character)
+      ? worded(`unexpected character ${codePointOf(character)}`, 'it is invisible: delete it, or type a plain space')
+      : worded(`unexpected character ${quoted(character)}`, MISTAKEN_SYNTAX.get(character)),
   unexpectedToken: (found: string, expected: string): Wording =>
     worded(
       `expected ${expected}, but ${found ? `found ${quoted(found)}` : 'the expression ends'}`,

@@ -40,7 +40,7 @@ test('the parser accepts what cel-go accepts', (t) => {
 });
 
 const NOT_IN_KUBERNETES =
-  /Test[AR]|google\.protobuf|cel\.expr|GlobalEnum|Value\{|NullValue|`|\b(math|cel|base64|proto)\.|['"]\.reverse\(/;
+  /Test[AR]|google\.protobuf|cel\.expr|GlobalEnum|Value\{|NullValue|`|\b(math|cel|base64|proto)\.|['"]\.reverse\(|"%d"\.format\(\[double/;
 /** The recording was made without two-variable macros and cross-type comparison, and with variables such as `ii`. */
 const RECORDED_OTHERWISE =
   /undeclared reference to '(all|exists|transform)|overload for '_[<>]=?_' applied to '\(int, double/;
@@ -58,7 +58,7 @@ test('the checker infers the types that cel-go infers, and refuses what it refus
   const differences = comparable.flatMap(({ original: { expr }, type: theirs }) => {
     const { type, problems } = checkExpression(expr, { variables: {}, functions, mixedLiterals: true });
     // Nor did it validate literals.
-    const refused = problems.some(({ message }) => !/is not a valid|cannot format/.test(message));
+    const refused = problems.some(({ message }) => !/is not a valid/.test(message));
     const ours = refused
       ? undefined
       : formatType(type)

@@ -85,6 +85,8 @@ const OUTCOMES = {
 
   '': '^ | expected a value, but the expression ends',
   'a = b': '^= b | unexpected character `=` | compare with `==`',
+  'a\u00a0b': '^\u00a0b | unexpected character U+00A0 | it is invisible: delete it, or type a plain space',
+  '“a”': '^“a” | unexpected character `“` | strings take straight quotes',
   'a and b': '^and b | expected an operator, but found `and` | did you mean `&&`?',
   '(a + b\n': '^\n | expected `)`, but the expression ends',
   '@request': '^@reque | unexpected character `@`',
