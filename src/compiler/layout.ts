@@ -191,9 +191,22 @@ export enum ProgramField {
   Dimensions,
 }
 
-/** One way to rule groups out by a field of the request. */
+/** How a probe leads to groups. */
+export enum Lookup {
+  /** It is a key. */
+  Exact,
+  /** Each of its prefixes is a key. */
+  Prefix,
+  /** It is a list of label maps. A label's key leads to a second map, in which its value is a key. */
+  Labels,
+}
+
+export const LONGEST_PREFIX = 63;
+
+/** One way to rule groups out by something in the request. */
 export enum DimensionField {
-  Key,
+  Lookup,
+  Probe,
   /** A bit for each group that any key will do for. */
   OpenMask,
   /** A map from a key to the array of further groups. */

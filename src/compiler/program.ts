@@ -27,7 +27,7 @@ export function compileProgram(assembly: Assembly, { groups, definitions }: Rule
     roots.compile(requestSummary()),
     constants.array(groupRecords),
     constants.array(phases.map((phase) => maskOf(constants, groups, (group) => group.phase === phase))),
-    constants.array(compileDimensions(roots, groups)),
+    constants.array(compileDimensions(shared, groups)),
   ];
   assembly.writePendingExpressions();
 

@@ -44,6 +44,11 @@ export interface RuleGroup {
   actions: Action[];
   failurePolicy: 'Fail' | 'Ignore';
   reach: Reach;
+  /**
+   * A label without which the group cannot match, which like `reach` only saves time. `among` names a definition of
+   * the rule set that lists the label maps in which to look.
+   */
+  label?: { among: string; key: string; values: string[] };
   /** Decides whether the request concerns the group at all. It cannot read `@subject`. */
   match: Condition[];
   /** A list. The rest of the group runs once for each element, as `@subject`: each pod, or each parameter object. */
@@ -79,6 +84,8 @@ export interface Reach {
   resources?: { apiGroups: string[]; apiVersions: string[]; resources: string[] }[];
   /** Exact values of `request.namespace`, in which '' stands for none. */
   namespaces?: string[];
+  /** What `request.namespace` starts with. */
+  namespacePrefixes?: string[];
 }
 
 export interface Rule {

@@ -4,6 +4,7 @@ import type { Workload } from '../../kubernetes/workloads.js';
 import type { Phase, RuleGroup } from '../rules.js';
 import { intersect, narrow, podTargets, type Target } from './kinds.js';
 import { exclusion, requestConditions, selectorConditions, subresourceCondition, type Match } from './match.js';
+import { requiredLabel } from './required-label.js';
 import { forEachPod } from './pods.js';
 import { objectIsIdle } from './request.js';
 
@@ -52,7 +53,7 @@ export function audiencesOf(
     .filter((audience) => audience.kinds.length > 0);
 }
 
-type Matching = Pick<RuleGroup, 'reach' | 'match' | 'conditions' | 'subjects' | 'subjectPath' | 'idle'>;
+type Matching = Pick<RuleGroup, 'reach' | 'label' | 'match' | 'conditions' | 'subjects' | 'subjectPath' | 'idle'>;
 
 export function matchingOf({ own, user }: Matches, { perPod, kinds, operations }: Audience): Matching {
   const matches = user ? [...own, user] : own;
@@ -71,8 +72,12 @@ export function matchingOf({ own, user }: Matches, { perPod, kinds, operations }
     operations,
     kinds: kinds?.map(({ group, kind }) => ({ group, kind })),
     namespaces: matches.findLast(({ namespaces }) => namespaces?.every((name) => !name.includes('*')))?.namespaces,
+    namespacePrefixes: matches
+      .findLast(({ namespaces }) => namespaces?.some((name) => name.includes('*')))
+      ?.namespaces?.map((name) => name.replace(/\*.*/s, '')),
   };
+  const label = requiredLabel(matches, perPod);
   return perPod
-    ? { reach, match: byRequest, conditions: byLabels, ...forEachPod() }
-    : { reach, match: [...byRequest, ...byLabels], conditions: [], idle: objectIsIdle() };
+    ? { reach, label, match: byRequest, conditions: byLabels, ...forEachPod() }
+    : { reach, label, match: [...byRequest, ...byLabels], conditions: [], idle: objectIsIdle() };
 }

@@ -8,6 +8,7 @@ import { specsOf } from './field.js';
 import { frozenDefinitions, podDefinitions } from './pods.js';
 import { lowerPolicy } from './policy.js';
 import { requestDefinitions } from './request.js';
+import { labelDefinitions } from './required-label.js';
 import type { PolicySpec, WorkloadSpec } from './specs.js';
 import { workloadsInForce } from './workloads.js';
 
@@ -28,6 +29,11 @@ export const lowerTollgate: Lower = (documents: readonly SourceDocument[], conte
     groups.push(...lowered.groups);
     if (lowered.configuration) setKey(builtins, name, lowered.configuration);
   }
-  const definitions = [...requestDefinitions(), ...podDefinitions(workloads), ...frozenDefinitions()];
+  const definitions = [
+    ...requestDefinitions(),
+    ...podDefinitions(workloads),
+    ...frozenDefinitions(),
+    ...labelDefinitions(),
+  ];
   return { groups, definitions, notes: { workloads, builtins } };
 };

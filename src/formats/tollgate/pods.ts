@@ -8,7 +8,7 @@ import type { Definition, RuleGroup } from '../rules.js';
 import { define, kindKey } from './request.js';
 
 /** A list of `{site, pod, idle}`, in which the site's paths are concrete. It is what a pod rule's group runs over. */
-const PODS = '@tollgatePods';
+export const PODS = '@tollgatePods';
 
 const SITES = `
   cel.bind(sites, table[?@tollgateKind].orValue([]),
