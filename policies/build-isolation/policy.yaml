@@ -92,6 +92,7 @@ spec:
           - system:kube-controller-manager
           - system:kube-scheduler
           - system:nodes
+          - system:node:*
       deputies:
         description: Users and groups that write what others tell them to. A build of theirs keeps the pool that it comes with.
         type: array
@@ -160,15 +161,13 @@ spec:
     conflictsWithPool(choice): requirements(choice).conflicts(requirements(variables.pool.nodeSelector))
 
   rules:
-    - name: add-toleration
-      when: '!tolerates(pod, variables.pool.taint)'
-      mutate:
-        append: { spec: { tolerations: ["{{ variables.pool.taint.merge({'operator': 'Equal'}) }}"] } }
-
-    - name: add-node-selector
-      when: variables.pool.nodeSelector.exists(key, !(key in variables.nodeSelector))
+    - name: place
+      when: '!isPlaced(pod, variables.pool)'
+      variables:
+        lacking: "tolerates(pod, variables.pool.taint) ? [] : [variables.pool.taint.merge({'operator': 'Equal'})]"
       mutate:
         default: { spec: { nodeSelector: '{{ variables.pool.nodeSelector }}' } }
+        append: { spec: { tolerations: '{{ variables.lacking }}' } }
 
     - name: toleration
       validate: tolerates(pod, variables.pool.taint)

@@ -32,6 +32,7 @@ spec:
           - system:kube-controller-manager
           - system:kube-scheduler
           - system:nodes
+          - system:node:*
       deputies:
         description: Users and groups that write what others tell them to. The pod's service account is asked in their place.
         type: array
@@ -57,18 +58,19 @@ spec:
       'system:serviceaccount:' + request.namespace + ':' + (!variables.isBinding ? subject.serviceAccountName
         : lookup('v1', 'Pod', request.namespace, request.name).?spec.?serviceAccountName.orValue('default'))
     grantee: >-
-      !variables.byDeputy ? authorizer : authorizerOf({
+      !variables.byDeputy ? request.userInfo : {
         'username': variables.serviceAccount,
         'groups': ['system:serviceaccounts', 'system:serviceaccounts:' + request.namespace, 'system:authenticated']
-      })
-    grants: variables.grantee.group('tollgate.dev').resource('tolerations').namespace(request.namespace)
+      }
     who: >-
       !variables.byDeputy ? request.userInfo.username
         : variables.serviceAccount + ' (asked in place of ' + request.userInfo.username + ')'
 
   # A taint has the fields of the toleration that it calls for, so these take either.
   functions:
-    granted(name): variables.grants.name(name).check('create').allowed()
+    granted(name): >-
+      authorizerOf(variables.grantee).group('tollgate.dev').resource('tolerations')
+        .namespace(request.namespace).name(name).check('create').allowed()
     keyOf(t): "t.?key.orValue('') == '' ? '*' : t.key"
     nameOf(t): >-
       keyOf(t) != '*' && t.?operator.orValue('') in ['', 'Equal'] ? t.key + '=' + t.?value.orValue('') : keyOf(t)

@@ -9,7 +9,7 @@ export type Steps = (string | number | null)[];
 export type PodSite = {
   spec: Steps;
   metadata: Steps;
-  /** The first of these that the object has names the service account, when the spec does not. */
+  /** The first of these that the object has names the service account, ahead of the spec. */
   serviceAccount: Steps[];
   /** There is a pod wherever one of these exists, even without a spec, which a mutation then makes. */
   whenever: Steps[];
@@ -68,7 +68,7 @@ function podAt(object: JsonObject, site: PodSite, place: Path): FoundPod | undef
   const read = (steps: Steps): Json => valueAt(object, resolve(steps)) ?? null;
   if (site.whenever.every((steps) => read(steps) === null)) return undefined;
   const spec = objectOr(read(site.spec));
-  const account = [spec.serviceAccountName, spec.serviceAccount, ...site.serviceAccount.map(read)].find(Boolean);
+  const account = [...site.serviceAccount.map(read), spec.serviceAccountName, spec.serviceAccount].find(Boolean);
   return {
     path: resolve(site.spec),
     metadataPath: resolve(site.metadata),

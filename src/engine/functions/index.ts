@@ -1,4 +1,5 @@
 // The functions that a module leaves to its host.
+import { access } from './access.js';
 import { authorizer } from './authorizer.js';
 import { conversions } from './conversions.js';
 import { encoding } from './encoding.js';
@@ -17,6 +18,7 @@ import type { HostFunction, HostLibrary } from './values.js';
 import { versions } from './versions.js';
 
 const libraries: HostLibrary[] = [
+  access,
   authorizer,
   conversions,
   encoding,

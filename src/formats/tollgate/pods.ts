@@ -25,9 +25,8 @@ const POD = `
   cel.bind(spec, @at(holder, site.spec).orValue({}), {
     'metadata': @at(holder, site.metadata).orValue({}),
     'spec': spec,
-    'serviceAccountName': cel.bind(own, @at(spec, ['serviceAccountName']).orValue(''), own != '' ? own
-      : ([?@at(spec, ['serviceAccount'])] + site.serviceAccount.map(path, @at(holder, path).orValue('')))
-          .filter(name, name != '')[?0].orValue('default'))
+    'serviceAccountName': (site.serviceAccount.map(path, @at(holder, path).orValue('')) +
+      [?@at(spec, ['serviceAccountName']), ?@at(spec, ['serviceAccount'])]).filter(name, name != '')[?0].orValue('default')
   })`;
 
 const IDLE = `

@@ -124,7 +124,7 @@ const podSite = record(
   {
     spec: text('The JSONPath of a pod spec.'),
     metadata: text("The JSONPath of its metadata. Default: beside a field named spec, or else the object's own."),
-    serviceAccount: oneOrMore(expression, 'JSONPaths that name the service account when the spec does not.'),
+    serviceAccount: oneOrMore(expression, 'JSONPaths that may name the service account, ahead of the spec.'),
     whenever: oneOrMore(expression, 'JSONPaths, any of which shows that there is a pod. Default: spec.'),
     versions: texts('The API versions that have this place. Default: all.'),
   },

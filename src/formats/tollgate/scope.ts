@@ -7,6 +7,7 @@ import { DYN, objectType, type CelType } from '../../cel/types.js';
 import { mapChildren, qualifiedName } from '../../cel/walk.js';
 import type { JsonObject } from '../../documents/json.js';
 import type { Definition } from '../rules.js';
+import { foldAccessCheck } from './access.js';
 import { Declared } from './declared.js';
 import type { Field } from './field.js';
 import { globalTypes, lowerCall, lowerName, lowerRequestField } from './names.js';
@@ -163,7 +164,7 @@ export class Scope {
       const expanded = this.functions.expand(copy);
       include(expanded);
       size += expanded?.size ?? 0;
-      return expanded?.expr ?? lowerCall(copy, report) ?? copy;
+      return expanded?.expr ?? lowerCall(copy, report) ?? foldAccessCheck(copy) ?? copy;
     };
     return { expr: visit(root, parameters), reads, size };
   }

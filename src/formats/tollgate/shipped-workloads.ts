@@ -66,7 +66,7 @@ function workflowAt(spec: string): PodSiteSpec[] {
   const templates = TEMPLATES.map((template) => ({
     spec: `${spec}.${template}`,
     metadata: `${spec}.${template}.metadata`,
-    serviceAccount: `${spec}.serviceAccountName`,
+    serviceAccount: [`${spec}.${template}.serviceAccountName`, `${spec}.serviceAccountName`],
     whenever: OVERRIDES.map((field) => `${spec}.${template}.${field}`),
   }));
   return [{ spec, metadata: `${spec}.podMetadata` }, ...templates];

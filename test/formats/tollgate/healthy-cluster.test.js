@@ -71,3 +71,9 @@ test('a rule about the whole object rolls none either, and changes the rest', as
   const judge = await judgeOf(policyOf({ match: { kinds: ['Deployment'] }, rules: [{ name: 'r', mutate }] }));
   t.deepEqual(await patched(judge, scaled(workload('Deployment')), workload('Deployment')), ['/spec/paused']);
 });
+
+test('a rule that errs on an old pod does not keep its finalizer in place (kyverno/kyverno#8815)', async (t) => {
+  const judge = await judgeOf(policyOf({ rules: [{ name: 'r', validate: '!pod.spec.hostNetwork' }] }));
+  t.false((await judge.validate(pod())).allowed);
+  t.true((await judge.validate(pod(), { oldObject: pod(podSpec(), { finalizers: ['example.com/hold'] }) })).allowed);
+});

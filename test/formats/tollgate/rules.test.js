@@ -133,3 +133,19 @@ test('requestedBy knows a name or a group, and nobody in an audit', async (t) =>
   t.false(await allowed({ user: 'bob' }));
   t.false(await allowed({ user: 'ann', authorless: true }));
 });
+
+test('an access check asks the same question whether it is written whole or in steps', async (t) => {
+  const steps = ".group('g').resource('r').subresource('s').namespace('ns').name('n')";
+  const questionsOf = async (validate) => {
+    const questions = [];
+    const facts = { answer: (question) => (questions.push(question), { allowed: true }) };
+    const judge = await judgeOf(policyOf({ rules: [{ name: 'r', validate }] }));
+    t.true((await judge.validate(service(), { facts })).allowed);
+    return JSON.parse(JSON.stringify(questions));
+  };
+  for (const start of ['authorizer', "authorizerOf({'username': 'ann'})"]) {
+    const whole = await questionsOf(`${start}${steps}.check('get').allowed()`);
+    t.is(whole.length, 1);
+    t.deepEqual(whole, await questionsOf(`cel.bind(check, ${start}${steps}, check.check('get').allowed())`));
+  }
+});

@@ -57,7 +57,7 @@ const CASES = [
       ],
       roles: { worker: { template } },
     }),
-    ['a one runner', 'b one own', 'c - runner', 'h template default'],
+    ['a one runner', 'b one runner', 'c - runner', 'h template default'],
   ],
   [
     'a TaskRun',
