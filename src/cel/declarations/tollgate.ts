@@ -5,6 +5,7 @@ import { declare } from './signature.js';
 export const tollgateFunctions = declare(kubernetesFunctions, jsonPatchFunctions, {
   selects: 'dyn.(dyn) -> bool',
   matchesGlob: 'string.(T) -> bool for T in string list(string)',
+  editDistance: '(string, string) -> int',
   merge: 'map(K, A).(map(K, B)) -> map(K, dyn)',
   without: 'map(K, V).(list(K)) -> map(K, V)',
   keys: 'map(K, V).() -> list(K)',

@@ -11,6 +11,7 @@ import { quantities } from './quantities.js';
 import { regex } from './regex.js';
 import { nodeRequirements } from './requirements.js';
 import { runtime } from './runtime.js';
+import { spelling } from './spelling.js';
 import { strings } from './strings.js';
 import { time } from './time.js';
 import { urls } from './urls.js';
@@ -29,6 +30,7 @@ const libraries: HostLibrary[] = [
   quantities,
   regex,
   runtime,
+  spelling,
   strings,
   time,
   urls,

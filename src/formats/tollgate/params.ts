@@ -17,6 +17,7 @@ import { checkSchema, withDefaults } from '../../documents/schema.js';
 import { pathsOf } from '../../kubernetes/workloads.js';
 import type { Field } from './field.js';
 import { isProblem, parseJsonPath } from './json-path.js';
+import { PARAM_FORMATS } from './param-formats.js';
 import type { Params } from './scope.js';
 
 /** As in a CRD, an object that lists its properties has no others unless it says so. */
@@ -53,6 +54,7 @@ export function readParams(field: Field<JsonObject | undefined>, schema: JsonObj
 /** `x-unique-by: name` on a list, and `x-enum-from: $.pools[*].name` on a value, relate one parameter to another. */
 function checkReferences(field: Field<unknown>, value: Json, schema: Json | undefined, root: JsonObject): void {
   if (!isObject(schema) || value === null) return;
+  checkFormat(field, value, schema);
   const source = schema['x-enum-from'];
   const steps = typeof source === 'string' ? parseJsonPath(source) : undefined;
   if (steps && isProblem(steps)) field.error(`the schema's \`x-enum-from\` is invalid: ${steps.message}`);
@@ -78,9 +80,18 @@ function checkReferences(field: Field<unknown>, value: Json, schema: Json | unde
   } else if (isObject(value)) {
     const properties = isObject(schema.properties) ? schema.properties : {};
     for (const [key, item] of Object.entries(value)) {
+      checkFormat(field.child(key), key, schema.propertyNames, { key: true });
       checkReferences(field.child(key), item, getKey(properties, key) ?? schema.additionalProperties, root);
     }
   }
+}
+
+function checkFormat(field: Field<unknown>, value: Json, schema: Json | undefined, place?: { key: true }): void {
+  const name = valueAt(schema, ['x-format']);
+  if (name === undefined) return;
+  const complaints = PARAM_FORMATS.get(String(name));
+  if (complaints) for (const complaint of complaints(value)) field.error(complaint, undefined, place);
+  else field.error(`the schema's \`x-format\` is unknown`, `there are: ${[...PARAM_FORMATS.keys()].join(', ')}`);
 }
 
 function typeOfValue(value: Json): CelType {
