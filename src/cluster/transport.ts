@@ -9,7 +9,7 @@ export type Credentials = RequestOptions;
 
 export interface CallOptions {
   body?: unknown;
-  headers?: Record<string, string>;
+  headers?: Record<string, string | string[]>;
   /** On the clock of `performance.now()`. The default is 30 seconds away. */
   deadline?: number;
   signal?: AbortSignal;

@@ -5,7 +5,7 @@ import type { Question } from '../engine/facts.js';
 import { whatItMakes } from './findings.js';
 import type { Step } from './judge.js';
 import { ruleOutcomes, type RuleOutcome } from './rule-outcomes.js';
-import { concealer } from './secrets.js';
+import { concealer } from '../engine/secrets.js';
 
 export interface Explanation {
   policy: string;

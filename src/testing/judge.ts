@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
-import type { Json, JsonObject } from '../documents/json.js';
+import type { JsonObject } from '../documents/json.js';
 import type { Decision } from '../engine/decision.js';
 import { Engine } from '../engine/engine.js';
 import type { FactSource } from '../engine/facts.js';
@@ -9,7 +9,7 @@ import { compilePolicies } from '../engine/load.js';
 import type { Phase } from '../formats/rules.js';
 import type { AdmissionRequest } from '../kubernetes/admission.js';
 import { reviewBytes } from '../kubernetes/requests.js';
-import { isSecret } from './secrets.js';
+import { isSecret, notingSecrets } from '../engine/secrets.js';
 
 export interface JudgeSettings {
   digestKey?: string;
@@ -73,17 +73,4 @@ export class Judge {
     this.settings.onStep?.(step, this);
     return step;
   }
-}
-
-function notingSecrets(facts: FactSource, secrets: JsonObject[]): FactSource {
-  const note = (answer: Json): Json => {
-    for (const item of Array.isArray(answer) ? answer : [answer]) if (isSecret(item)) secrets.push(item);
-    return answer;
-  };
-  return {
-    answer(question, deadline) {
-      const answer = facts.answer(question, deadline);
-      return answer instanceof Promise ? answer.then(note) : note(answer);
-    },
-  };
 }

@@ -10,7 +10,7 @@ import { admit, type Admission, type Finding, type Outcome } from './admission.j
 import { explain, type Explanation } from './explain.js';
 import { objectWarnings, warningAt } from './object-warnings.js';
 import type { Judge } from './judge.js';
-import { concealer, isSecret, mapLeaves, withoutContent } from './secrets.js';
+import { concealer, isSecret, mapLeaves, withoutContent } from '../engine/secrets.js';
 
 export interface Verdict {
   document: SourceDocument;

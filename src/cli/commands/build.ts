@@ -1,11 +1,10 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, printable } from '../../documents/diagnostic.js';
 import { compilePolicies } from '../../engine/load.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
 import { policiesOption } from '../options.js';
+import { writeWhole } from '../write-whole.js';
 
 interface Options {
   policies: string[];
@@ -32,19 +31,4 @@ export async function run(_: string[], { policies, output }: Options, io: Io): P
   writeWhole(output, module);
   io.stdout.write(`Wrote ${printable(output)} (${Math.ceil(module.length / 1024)} KiB)\n`);
   return EXIT.ok;
-}
-
-/** A server that watches the file never sees half a module. */
-function writeWhole(file: string, content: Uint8Array): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  let drafted = false;
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, content);
-    drafted = true;
-    renameSync(draft, file);
-  } catch (error) {
-    if (drafted) rmSync(draft);
-    throw new InputError(`cannot write ${file}: ${(error as Error).message}`);
-  }
 }

@@ -3,7 +3,7 @@ import { jsonEquals, type JsonObject } from '../../documents/json.js';
 import { printDocuments, toYaml, type PrintedFile } from '../../documents/print.js';
 import { applyPatch } from '../../kubernetes/patch.js';
 import type { Verdict } from '../../testing/manifests.js';
-import { isSecret, isSecretContent, mapLeaves } from '../../testing/secrets.js';
+import { isSecret, isSecretContent, mapLeaves } from '../../engine/secrets.js';
 import type { Colours } from '../terminal.js';
 import { placeOf } from './wording.js';
 

@@ -15,7 +15,7 @@ import { lowerPolicies } from '../../formats/load.js';
 import { Coverage, type CoverageReport } from '../coverage.js';
 import { explain, type Explanation } from '../explain.js';
 import { Judge, type Step } from '../judge.js';
-import { concealer } from '../secrets.js';
+import { concealer } from '../../engine/secrets.js';
 import type { CaseOutcome, SuiteTools } from './format.js';
 import { misspeltSuite, suiteFormatOf, type SuiteFormat } from './formats.js';
 

@@ -1,6 +1,6 @@
 import { JSONPath } from 'jsonpath-plus';
 import { jsonEquals, stringifyJson, type Json, type JsonObject } from '../../../documents/json.js';
-import { HIDDEN, isSecret, isSecretContent, mapLeaves, withoutContent } from '../../secrets.js';
+import { HIDDEN, isSecret, isSecretContent, mapLeaves, withoutContent } from '../../../engine/secrets.js';
 import type { Unmet } from './expectations.js';
 
 export function checkValues(values: Record<string, Json[]>, object: JsonObject): Unmet[] {

@@ -1,6 +1,7 @@
 // Keeps the content of Secrets out of reports, even where a policy's message quotes it.
 import { isObject, setKey, stringifyJson, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
-import type { Step } from './judge.js';
+import type { AdmissionRequest } from '../kubernetes/admission.js';
+import type { FactSource } from './facts.js';
 
 export const HIDDEN = '<hidden>';
 
@@ -35,8 +36,22 @@ export function withoutContent(value: Json, path: Path = []): Json {
   return mapLeaves(value, (leaf, at) => (isSecretContent(at) ? HIDDEN : leaf), path);
 }
 
+/** The same facts, which add each Secret that they give to `secrets`. */
+export function notingSecrets(facts: FactSource, secrets: JsonObject[]): FactSource {
+  const note = (answer: Json): Json => {
+    for (const item of Array.isArray(answer) ? answer : [answer]) if (isSecret(item)) secrets.push(item);
+    return answer;
+  };
+  return {
+    answer(question, deadline) {
+      const answer = facts.answer(question, deadline);
+      return answer instanceof Promise ? answer.then(note) : note(answer);
+    },
+  };
+}
+
 /** Takes out of a text the content of the Secrets that these steps saw. */
-export function concealer(steps: readonly Step[]): (text: string) => string {
+export function concealer(steps: readonly { request: AdmissionRequest; secrets: JsonObject[] }[]): (text: string) => string {
   const secrets = new Set(steps.flatMap(({ secrets }) => secrets));
   if (secrets.size === 0) return (text) => text;
   // A user name such as `postgres` is no secret where the object under test says it openly.
