@@ -107,7 +107,10 @@ export function languageFunctions(): Declarations {
 }
 
 /** Expands a call whose arguments are already lowered, if it is one that the module does not have. */
-export function lowerCall({ name, args, offset }: Call, report: (problem: Problem) => void): Expr | undefined {
+export function lowerCall(
+  { name, args, offset }: Call & { offset: number },
+  report: (problem: Problem) => void,
+): Expr | undefined {
   const [first, second] = args;
   if (!first) return undefined;
   if (name === 'authorizerOf') return call('@authorizer', first);
