@@ -12,6 +12,8 @@ export interface KeptObjectOptions {
   /** The name of the installation's ClusterRole, which owns what we create if there is one. */
   owner: string;
   signal: AbortSignal;
+  /** A replica that is stopping creates nothing: whoever stopped it may be removing the webhooks on purpose. */
+  stopping: AbortSignal;
   onChange?(): void;
 }
 
@@ -51,7 +53,7 @@ export class KeptObject {
   /** Whether a write based on `current` could succeed now. */
   isWritable(current: JsonObject | null): boolean {
     if (current) return versionOf(current) !== this.#replaced;
-    return performance.now() - this.#lastSeenAt >= RECREATE_AFTER_MS;
+    return !this.#options.stopping.aborted && performance.now() - this.#lastSeenAt >= RECREATE_AFTER_MS;
   }
 
   /** Gives the stored object, or nothing when another write came first; the watch then brings that one. */

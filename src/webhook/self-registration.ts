@@ -46,7 +46,8 @@ export class SelfRegistration {
       this.#served = served;
       this.wake();
     });
-    const kept = { name: settings.name, owner: settings.name, signal: tasks.signal, onChange: () => this.wake() };
+    const { signal, stopping } = tasks;
+    const kept = { name: settings.name, owner: settings.name, signal, stopping, onChange: () => this.wake() };
     this.#registrations = new Map(
       PHASES.map((phase) => {
         const object = new KeptObject(client, { ...kept, type: configurationType(phase) });

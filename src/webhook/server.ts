@@ -77,7 +77,7 @@ export async function serve(options: ServerOptions, stop: AbortSignal): Promise<
       ? undefined
       : new Listener(statusRouter(gate, admissionMetrics), { host, port: options.metricsPort });
 
-  const tasks = new Tasks(log, metrics.inSync);
+  const tasks = new Tasks(log, metrics.inSync, stop);
   try {
     const certificate = new ServingCertificate((context, expires) => {
       main.setCertificate(context);
@@ -128,9 +128,9 @@ async function keepCertificate(certificate: ServingCertificate, tls: TlsOptions,
   tasks.start('certificate', CERTIFICATE_POLL_MS, refresh);
 }
 
-function secretReader(client: ClusterClient, name: string, webhooks: WebhookSettings, { signal }: Tasks) {
+function secretReader(client: ClusterClient, name: string, webhooks: WebhookSettings, { signal, stopping }: Tasks) {
   const { namespace, url } = webhooks;
-  const object = new KeptObject(client, { type: SECRETS, namespace, name, owner: webhooks.name, signal });
+  const object = new KeptObject(client, { type: SECRETS, namespace, name, owner: webhooks.name, signal, stopping });
   const host = url ? new URL(url).hostname.replace(/^\[|\]$/g, '') : `${webhooks.name}.${namespace}.svc`;
   const secret = new CertificateSecret(object, host);
   return () => secret.reconcile();

@@ -15,11 +15,14 @@ const GATHER_MS = 20;
 const AFTER_FAILURE_MS = 1000;
 
 export class Tasks {
+  /** Fires when the server begins to drain. The tasks go on until `stop()`. */
+  readonly stopping: AbortSignal;
   readonly #stop = new AbortController();
   readonly #log: Log;
   readonly #inSync: Gauge<'task'>;
 
-  constructor(log: Log, inSync: Gauge<'task'>) {
+  constructor(log: Log, inSync: Gauge<'task'>, stopping: AbortSignal) {
+    this.stopping = stopping;
     this.#log = log;
     this.#inSync = inSync;
   }
@@ -41,7 +44,9 @@ export class Tasks {
       }
     };
     const repeat = async (): Promise<void> => {
-      while (!(await sleep(GATHER_MS, undefined, { ref: false })) && !this.signal.aborted) {
+      for (;;) {
+        await sleep(GATHER_MS, undefined, { ref: false });
+        if (this.signal.aborted) return;
         const woken = new Promise<void>((resolve) => (wake = resolve));
         const failure = await attempt();
         if (this.signal.aborted) return;
