@@ -5,8 +5,9 @@ import test from 'ava';
 import fc from 'fast-check';
 import { stringifyJson } from '#src/documents/json.js';
 import { RegoInstance } from '#src/engine/rego/instance.js';
+import { runnableModule } from '#src/engine/rego/module.js';
 import { readBundle } from '#src/formats/rego/bundle.js';
-import { HOST_BUILTINS, readModule } from '#src/formats/rego/module.js';
+import { HOST_BUILTINS } from '#src/formats/rego/module.js';
 import { folderWith } from '../support/cli.js';
 import { EXPRESSIONS } from './support/rego-expressions.js';
 import { programPath } from './support/programs.js';
@@ -18,7 +19,7 @@ function bothWays(t, rules, input) {
   const expected = JSON.parse(opa('eval', '-d', 'p.rego', '-i', 'input.json', 'data.p.results')).result[0]
     .expressions[0].value;
   opa('build', '-t', 'wasm', '-e', 'p/results', 'p.rego');
-  const module = readModule(readBundle(readFileSync(folder('bundle.tar.gz'))).module);
+  const module = runnableModule(readBundle(readFileSync(folder('bundle.tar.gz'))).module);
   return { expected, module, actual: new RegoInstance(module).evaluate('p/results', input, {}, new Date()) };
 }
 

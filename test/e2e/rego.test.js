@@ -4,8 +4,8 @@ import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import test from 'ava';
 import { RegoInstance } from '#src/engine/rego/instance.js';
+import { runnableModule } from '#src/engine/rego/module.js';
 import { readBundle } from '#src/formats/rego/bundle.js';
-import { readModule } from '#src/formats/rego/module.js';
 import { loadEngine, MalformedReviewError } from '#src/index.js';
 import { folderWith, policy, spawnPolicy } from '../support/cli.js';
 import { objectOf, pod, reviewOf, stream } from '../support/gatekeeper.js';
@@ -149,6 +149,11 @@ test('what would quietly never fire is warned of', async (t) => {
   );
 });
 
+test('a rule whose value has a condition objects only when that holds', async (t) => {
+  const { messages } = await load(t, { 'p.rego': 'package p\nviolation := [{"msg": "no"}] if input.kind == "Pod"' });
+  t.deepEqual([await messages({ object: pod() }), await messages({ object: settings('web') })], [['no'], []]);
+});
+
 test('a result that is not a set of messages never reads as none', async (t) => {
   const { decide, engine } = await load(t, {
     'p.rego': `package p
@@ -197,7 +202,7 @@ test('memory is capped, reused, and given up when swollen (open-policy-agent/npm
 
   const at = folderWith(t, { 'p.rego': GREEDY });
   opa(at(), 'build', '-t', 'wasm', '-e', 'p/deny', 'p.rego');
-  const instance = new RegoInstance(readModule(readBundle(readFileSync(at('bundle.tar.gz'))).module));
+  const instance = new RegoInstance(runnableModule(readBundle(readFileSync(at('bundle.tar.gz'))).module));
   let evaluations = 0;
   const evaluate = (object) =>
     instance.evaluate('p/deny', object, { fresh: MEBIBYTE.slice(0, 9999) + evaluations++ }, new Date());

@@ -27,7 +27,9 @@ deny_function(x) if x
 deny_flag if
   deny_condition
 shown := $"{concat("}", [input.a])} \\{ # {input.b}"
-last := 1`);
+either := {1} | {2}
+maybe = [1] { true }
+last := 1 if true`);
   t.deepEqual(outline.package, ['a', 'b', 'c-d']);
   t.deepEqual(
     outline.rules.map(({ name, form }) => `${name} ${form}`),
@@ -40,7 +42,14 @@ last := 1`);
         'violation collection',
         'deny_same_line collection',
       ],
-      ...['deny_function function', 'deny_flag boolean', 'shown value', 'last value'],
+      ...[
+        'deny_function function',
+        'deny_flag boolean',
+        'shown value',
+        'either value',
+        'maybe conditional',
+        'last conditional',
+      ],
     ],
   );
   t.deepEqual(

@@ -1,11 +1,10 @@
 // Runs a module that `opa build -t wasm` made, for the rules that delegate to it.
-import { InputError } from '../../documents/diagnostic.js';
 import { parseJson, valueAt, type Json } from '../../documents/json.js';
-import { missingBuiltins, readModule, refusalOfBuiltin } from '../../formats/rego/module.js';
 import type { Query, RegoSettings } from '../../formats/rego/settings.js';
 import { NoAuthorError, type Delegate } from '../delegate.js';
 import { dataOf, inputOf } from './documents.js';
 import { RegoInstance } from './instance.js';
+import { runnableModule } from './module.js';
 import { messagesOf, waives } from './results.js';
 import { withinDeadline } from './time-limit.js';
 
@@ -13,14 +12,16 @@ const decoder = new TextDecoder();
 
 /** Throws InputError for bytes that are not such a module, or that need a built-in which is not supplied. */
 export function loadDelegate(bytes: Uint8Array): Delegate {
-  const module = readModule(bytes);
-  const missing = missingBuiltins(module);
-  if (missing.length > 0) {
-    throw new InputError(missing.map((name) => ({ severity: 'error', message: refusalOfBuiltin(name) })));
-  }
+  const module = runnableModule(bytes);
   let idle: RegoInstance | undefined;
 
-  function run({ query, waiver }: RegoSettings, input: Json, data: Json, now: Date, deadline: number): string[] {
+  function run(
+    { query, waiver, conditional }: RegoSettings,
+    input: Json,
+    data: Json,
+    now: Date,
+    deadline: number,
+  ): string[] {
     // It is put back only after it has finished: one that trapped or was interrupted is dropped.
     const instance = idle ?? new RegoInstance(module);
     idle = undefined;
@@ -30,7 +31,7 @@ export function loadDelegate(bytes: Uint8Array): Delegate {
       waiver && waives(valueOf(waiver), waiver.name) ? [] : valueOf(query),
     );
     if (!instance.swollen) idle = instance;
-    return messagesOf(value, query);
+    return conditional && value === undefined ? [] : messagesOf(value, query);
   }
 
   return {

@@ -7,7 +7,8 @@ import {
   type RegoModule,
 } from '../../formats/rego/module.js';
 import { LoadedPolicy } from '../opa-wasm.js';
-import { callBuiltin } from './builtins/index.js';
+import { BUILTINS, callBuiltin } from './builtins/index.js';
+import { repairOf } from './repairs.js';
 import { readTerm, writeTerm } from './terms.js';
 
 const PAGE = 64 * 1024;
@@ -65,15 +66,15 @@ export class RegoInstance {
 
   /** Gives the address of the result, or 0 when it is undefined. */
   #callBuiltin(id: number, addresses: number[]): number {
-    const name = this.#module.builtins.get(id) as HostBuiltinName;
+    const builtin = repairOf(id) ?? BUILTINS[this.#module.builtins.get(id) as HostBuiltinName];
     const operands = addresses.map((address) => readTerm(textAt(this.#memory, this.#abi.opa_value_dump(address))));
-    const result = callBuiltin(name, operands, { now: this.#now });
+    const result = callBuiltin(builtin, operands, { now: this.#now });
     if (result === undefined) return 0;
     const text = Buffer.from(writeTerm(result, JSON.stringify));
     const address = this.#abi.opa_malloc(text.length);
     new Uint8Array(this.#memory.buffer).set(text, address);
     const value = this.#abi.opa_value_parse(address, text.length);
-    if (value === 0) throw new Error(`the result of ${name} is not a Rego value`);
+    if (value === 0) throw new Error('a built-in gave what is not a Rego value');
     return value;
   }
 }

@@ -65,10 +65,10 @@ export function groupOf(own: RegoPackage, module: CheckedModule, data: JsonObjec
   };
   const exceptions = own.hasExceptions ? exported('exception') : undefined;
 
-  const rules = own.rules.flatMap(({ name, position, warns, suffix }): Rule[] => {
+  const rules = own.rules.flatMap(({ name, position, warns, conditional, suffix }): Rule[] => {
     const query = exported(name);
     if (!query) return [];
-    const settings: RegoSettings = { query, input, data, collections, needsAuthor: readsAuthor(outlines) };
+    const settings: RegoSettings = { query, conditional, input, data, collections, needsAuthor: readsAuthor(outlines) };
     if (exceptions) settings.waiver = { ...exceptions, name: suffix };
     const body = { type: 'delegate', module: module.key, settings } as const;
     return [{ name, position, actions: [warns ? 'Warn' : 'Deny'], conditions: [], definitions: [], body }];

@@ -21,8 +21,8 @@ export interface Reference {
 
 export interface RuleHead {
   name: string;
-  /** `boolean` is a rule with a body and no value. */
-  form: 'collection' | 'value' | 'boolean' | 'function';
+  /** A `conditional` rule has a value and a body, and a `boolean` one only the body. */
+  form: 'collection' | 'value' | 'conditional' | 'boolean' | 'function';
   offset: number;
 }
 
@@ -109,12 +109,19 @@ function resolved(valueAt: string, statement: Token[]): string {
   return sure && value ? [value, ...rest].join('.') : valueAt;
 }
 
+/** A brace that follows an operator opens a value. */
+function hasBody(statement: Token[]): boolean {
+  const opensBody = (token: Token, index: number): boolean =>
+    isMark(token, 'if') || (isMark(token, '{') && !isMark(statement[index - 1], ...CONTINUING));
+  return statement.some((token, index) => token.depth === 0 && opensBody(token, index));
+}
+
 function headOf(statement: Token[]): RuleHead | undefined {
   const [name, next] = isMark(statement[0], 'default') ? statement.slice(1) : statement;
   if (name?.type !== 'name') return undefined;
   let form: RuleHead['form'] = 'collection';
   if (isMark(next, '(')) form = 'function';
-  else if (isMark(next, ':=', '=')) form = 'value';
+  else if (isMark(next, ':=', '=')) form = hasBody(statement) ? 'conditional' : 'value';
   else if (isMark(next, '{', 'if')) form = 'boolean';
   return { name: name.text, form, offset: name.offset };
 }

@@ -13,6 +13,7 @@ export interface VerdictRule {
   name: string;
   position: Position;
   warns: boolean;
+  conditional: boolean;
   /** By which an `exception` rule names it: `root` for `deny_root`. */
   suffix: string;
 }
@@ -49,7 +50,9 @@ function verdictRulesOf(own: Outline[], report: (diagnostic: Diagnostic) => void
     const [first] = definitions;
     if (!verb || !first || first.form === 'function') return [];
     const position = first.source.locate(first.offset);
-    if (definitions.some(({ form }) => form !== 'boolean')) return [{ name, position, warns: verb === 'warn', suffix }];
+    const conditional = definitions.every(({ form }) => form === 'conditional');
+    if (definitions.some(({ form }) => form !== 'boolean'))
+      return [{ name, position, warns: verb === 'warn', conditional, suffix }];
     // With a suffix it may well be a helper that only happens to have such a name.
     const message = `\`${name}\` gives no messages, so it is not run`;
     report({

@@ -4,6 +4,8 @@ import type { Json, JsonObject } from '../../documents/json.js';
 export type RegoSettings = {
   /** Gives the messages: a collection of strings, or of objects with a `msg`. */
   query: Query;
+  /** The rule is written `deny := messages if …`, so it has no value unless it objects. Otherwise that is an error. */
+  conditional?: boolean;
   /** The messages are dropped when this gives a list that holds `name`. */
   waiver?: Query & { name: string };
   /** Builds `input`, part by part. Where two parts have one place, the first that is not null holds. */

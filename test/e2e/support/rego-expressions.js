@@ -44,6 +44,10 @@ export const EXPRESSIONS = [
   ...each('indexof_n(@)', ['"😀aaa", "aa"', '"a", ""', '"a", "b"']),
   'glob.quote_meta("*.a?[b]{c,d}\\\\!")',
   'trace("note")',
+  // These are compiled in, and reach the host only where OPA's Wasm is at fault.
+  ...each('replace(@)', ['"1024", "", ""', '"ab", "", "-"', '"", "", "-"', '"aba", "a", ""', '"a", "", input.number']),
+  ...each('concat(",", @)', ['{"b", "a", "c", "zz", "d"}', '["b", "a"]', 'set()', '{"a", input.number}']),
+  'strings.replace_n({"": "-"}, "ab")',
 
   ...each('regex.split(@)', [
     '",", "a,b,"',

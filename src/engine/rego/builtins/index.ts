@@ -8,7 +8,7 @@ import { regexBuiltins } from './regex.js';
 import { stringBuiltins } from './strings.js';
 import { timeBuiltins } from './time.js';
 
-const BUILTINS: Record<HostBuiltinName, Builtin> = {
+export const BUILTINS: Record<HostBuiltinName, Builtin> = {
   ...collectionBuiltins,
   ...encodingBuiltins,
   ...notationBuiltins,
@@ -17,9 +17,9 @@ const BUILTINS: Record<HostBuiltinName, Builtin> = {
   ...timeBuiltins,
 };
 
-export function callBuiltin(name: HostBuiltinName, operands: Term[], context: BuiltinContext): Term | undefined {
+export function callBuiltin(builtin: Builtin, operands: Term[], context: BuiltinContext): Term | undefined {
   try {
-    return BUILTINS[name](operands, context);
+    return builtin(operands, context);
   } catch (error) {
     if (error instanceof BadOperand) return undefined;
     throw error;
