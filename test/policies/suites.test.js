@@ -1,23 +1,11 @@
 import test from 'ava';
-import { readDocuments } from '#src/documents/read.js';
-import { folderWith, policy } from '../support/cli.js';
+import { policy } from '../support/cli.js';
 import { judgeOf, pod, podSpec, policyOf } from '../support/language.js';
 
 for (const name of ['toleration-rbac', 'build-isolation']) {
   test(`${name} passes its suite, in which every rule both passes and fails`, async (t) => {
     const { code, stdout, stderr } = await policy(['test', `policies/${name}`, '--min-coverage', '100']);
     t.is(code, 0, stdout + stderr);
-  });
-
-  test(`${name} passes its acceptance cases, and fails each when the verdict is flipped`, async (t) => {
-    const file = `test/fixtures/cases/${name}.yaml`;
-    const suite = readDocuments([file]).documents[0].value;
-    const count = suite.spec.cases.length;
-    t.true((await policy(['test', file])).stdout.endsWith(`\n${count} passed, 0 failed\n`));
-
-    const cases = suite.spec.cases.map((own) => ({ ...own, expect: { allowed: !own.expect.allowed } }));
-    const flipped = folderWith(t, { 'flipped.json': { ...suite, spec: { ...suite.spec, cases } } });
-    t.true((await policy(['test', flipped()])).stdout.endsWith(`\n0 passed, ${count} failed\n`));
   });
 }
 

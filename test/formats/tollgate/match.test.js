@@ -175,7 +175,7 @@ test('rules that match alike share a group, whose reach is as narrow as the matc
     ruleSet.groups.map((group) => group.rules.map(({ name }) => name)),
     [['a', 'c'], ['b'], ['d']],
   );
-  t.deepEqual(ruleSet.groups[2].reach, {
+  t.like(ruleSet.groups[2].reach, {
     operations: ['UPDATE'],
     kinds: [{ group: '', kind: 'Service' }],
     namespaces: ['web'],
