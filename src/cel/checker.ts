@@ -160,6 +160,8 @@ export class Checker {
       for (const arg of args) this.require(BOOL, arg);
       return { expr, type: BOOL };
     }
+    const badIndex = indexProblem(expr);
+    if (badIndex) return this.failed(failure(badIndex, node.offset), badIndex);
     const types = args.map((arg) => arg.type);
     const type = resultOf(overloads, member, types, this.inference);
     if (type) {
@@ -200,7 +202,6 @@ export class Checker {
     };
     if (name === 'matches' || name === 'find' || name === 'findAll') checkStrings(second, regularExpressionProblem);
     if (first?.expr.kind === 'literal') checkStrings(first, (text) => conversionProblem(name, text));
-    if (second && (name === '_[_]' || name === '_[?_]')) this.report(second.expr.offset, indexProblem(second.expr));
     const elements =
       second?.expr.kind === 'list' && !second.expr.elements.some(({ optional }) => optional) && second.elements;
     if (name === 'format' && first?.expr.kind === 'literal' && elements) {

@@ -1,7 +1,7 @@
 // Arguments that are known before evaluation, and can be found wrong then.
 import type * as Re2 from 're2js';
 import { lazyRequire } from '../documents/lazy-require.js';
-import type { Expr } from './ast.js';
+import type { Call } from './ast.js';
 import { parseBool, parseDouble, parseInt64, parseUint64 } from './go/strconv.js';
 import { parseDuration, parseTimestamp } from './go/time.js';
 import { wording, type Wording } from './problems.js';
@@ -39,8 +39,8 @@ export function conversionProblem(name: string, text: string): Wording | undefin
   return name === 'timestamp' ? wording.badTimestamp(text) : wording.badConversion(text, name);
 }
 
-export function indexProblem(index: Expr): Wording | undefined {
-  const type = index.kind === 'literal' ? index.literal.type : undefined;
+export function indexProblem({ name, args: [, index] }: Call): Wording | undefined {
+  const type = (name === '_[_]' || name === '_[?_]') && index?.kind === 'literal' && index.literal.type;
   return type === 'null' || type === 'bytes' || type === 'type' ? wording.badIndex(type) : undefined;
 }
 

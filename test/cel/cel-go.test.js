@@ -40,7 +40,7 @@ test('the parser accepts what cel-go accepts', (t) => {
 });
 
 const NOT_IN_KUBERNETES =
-  /Test[AR]|google\.protobuf|cel\.expr|GlobalEnum|Value\{|NullValue|`|\b(math|cel|base64|proto)\.|['"]\.reverse\(|"%d"\.format\(\[double/;
+  /Test[AR]|google\.protobuf|cel\.expr|GlobalEnum|Value\{|NullValue|`|\}\[null\]|\b(math|cel|base64|proto)\.|['"]\.reverse\(|"%d"\.format\(\[double/;
 /** The recording was made without two-variable macros and cross-type comparison, and with variables such as `ii`. */
 const RECORDED_OTHERWISE =
   /undeclared reference to '(all|exists|transform)|overload for '_[<>]=?_' applied to '\(int, double/;

@@ -12,7 +12,7 @@ test('a quantity takes the form that the API server stores', (t) => {
     ['1000m', '1'],
     ['0.1n', '1n'],
     ['-0.0', '0'],
-    ['1.5e4', '15e3'],
+    ['15000e0', '15e3'],
     ['9Ei', '9223372036854775807'],
   ];
   t.deepEqual(

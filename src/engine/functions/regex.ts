@@ -16,7 +16,6 @@ const MAX_CACHED_PATTERNS = 512;
 const MAX_CACHED_INSTRUCTIONS = 200_000;
 
 const re2js = lazyRequire<typeof import('re2js')>('re2js');
-const loadRe2 = lazyRequire<typeof import('re2js')>('re2js');
 const cache = new Map<string, RE2JS>();
 let cachedInstructions = 0;
 
