@@ -45,6 +45,11 @@ const MATCHES = {
     [inside('shop'), namespace('new', { tier: 'production' }), node],
     [inside('team'), namespace('shop')],
   ],
+  'exec, when its kind is named': [
+    { kinds: [{ apiGroups: [''], kinds: ['PodExecOptions'] }] },
+    [{ object: { apiVersion: 'v1', kind: 'PodExecOptions', command: ['sh'] } }],
+    [pod()],
+  ],
   'debug containers, but neither status nor deletion': [
     { kinds: [{ apiGroups: [''], kinds: ['Pod'] }] },
     [{ object: pod(), oldObject: pod(), resource: 'pods/ephemeralcontainers' }],

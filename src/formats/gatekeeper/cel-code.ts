@@ -37,7 +37,7 @@ export function compileCel({ document, kind }: Template, path: Path): TemplateCo
 
   return {
     modules: {},
-    names: (operation) => new RegExp(`['"]${operation}\\\\?['"]`).test(source),
+    names: (word) => new RegExp(`['"]${word}\\\\?['"]`).test(source),
     lower: ({ name, parameters, actions }) => ({
       failurePolicy: stringAt(document.value, [...path, 'failurePolicy']) === 'Ignore' ? 'Ignore' : 'Fail',
       conditions,

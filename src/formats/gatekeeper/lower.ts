@@ -3,13 +3,14 @@ import { availableParallelism } from 'node:os';
 import { didYouMean, InputError, type Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
+import type { Operation } from '../../kubernetes/admission.js';
 import type { Lower } from '../format.js';
 import { operationsFor, reporting } from '../rego/delegation.js';
 import { ENGINE_VARIABLE, preferredEngine } from '../rego/environment.js';
 import { RegoCompiler } from '../rego/opa.js';
 import type { RuleGroup, RuleSet } from '../rules.js';
 import { compileCel } from './cel-code.js';
-import { readConstraint } from './constraint.js';
+import { readConstraint, type Constraint } from './constraint.js';
 import { lowerMatch } from './match.js';
 import { compileRego } from './rego-code.js';
 import { settingsOf, type GatekeeperSettings } from './settings.js';
@@ -59,7 +60,9 @@ async function lowerTemplate(
     ),
   );
   const code = await compile(template, shared);
-  const operations = template.operations ?? operationsFor(code.names);
+  const operationsOf = ({ match }: Constraint): Operation[] =>
+    template.operations ??
+    operationsFor((word) => code.names(word) || !!match.kinds?.some(({ kinds }) => kinds?.includes(word)));
   const groups = read
     .filter((constraint) => constraint !== undefined)
     .map((constraint): RuleGroup => ({
@@ -67,7 +70,7 @@ async function lowerTemplate(
       phase: 'validate',
       position: constraint.document.locate(['metadata', 'name']),
       actions: constraint.actions,
-      ...lowerMatch(constraint.match, operations, shared.settings.excludedNamespaces),
+      ...lowerMatch(constraint.match, operationsOf(constraint), shared.settings.excludedNamespaces),
       ...code.lower(constraint),
     }));
   return { groups, modules: code.modules };

@@ -55,7 +55,7 @@ export async function compileRego(
 
   return {
     modules: { [key]: bytes },
-    names: (operation) => mentions(outlines, operation),
+    names: (word) => mentions(outlines, word),
     lower({ parameters, actions }) {
       const settings: RegoSettings = { ...shared, input: constraintInput(parameters, outlines) };
       const body = { type: 'delegate', module: key, settings } as const;

@@ -27,7 +27,8 @@ export interface Template {
 /** A template's code, compiled once for all its constraints. */
 export interface TemplateCode {
   modules: Record<string, Uint8Array>;
-  names(operation: Operation): boolean;
+  /** Whether the code has this word as a string. */
+  names(word: string): boolean;
   lower(constraint: Constraint): Pick<RuleGroup, 'failurePolicy' | 'conditions' | 'definitions' | 'rules'>;
 }
 

@@ -31,8 +31,12 @@ export const readsAuthor = (outlines: readonly Outline[]): boolean => mentions(o
  * OPA and Gatekeeper leave the operations to the webhook configuration, where CREATE and UPDATE are the custom. A
  * policy that never names another was not written for it, and would stop bad objects from being deleted.
  */
-export function operationsFor(names: (operation: Operation) => boolean): Operation[] {
-  return ['CREATE', 'UPDATE', ...(['DELETE', 'CONNECT'] as const).filter(names)];
+export function operationsFor(names: (word: string) => boolean): Operation[] {
+  const operations: Operation[] = ['CREATE', 'UPDATE'];
+  if (names('DELETE')) operations.push('DELETE');
+  if (['CONNECT', 'PodExecOptions', 'PodAttachOptions', 'PodPortForwardOptions'].some(names))
+    operations.push('CONNECT');
+  return operations;
 }
 
 /** Runs one step of lowering, and reports what it refuses. */

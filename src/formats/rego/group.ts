@@ -74,7 +74,7 @@ export function groupOf(own: RegoPackage, module: CheckedModule, data: JsonObjec
     return [{ name, position, actions: [warns ? 'Warn' : 'Deny'], conditions: [], definitions: [], body }];
   });
 
-  const operations = operationsFor((operation) => input !== OBJECT_INPUT && mentions(outlines, operation));
+  const operations = operationsFor((word) => input !== OBJECT_INPUT && mentions(outlines, word));
   const subresources = ['', 'ephemeralcontainers', 'resize'];
   return {
     policy: path.join('.'),
