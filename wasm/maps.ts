@@ -35,6 +35,7 @@ export function compareKeys(left: Value, right: Value): i32 {
 export function seal(map: Value): Value {
   const length = lengthOf(map);
   const large = length > LARGEST_UNINDEXED_MAP;
+  if (!large && keysPlainlyDiffer(map)) return ABSENT;
   const index = large ? buildIndex(map) : 0;
   let repeated = ABSENT;
   for (let i = 0; i < length - 1; i++) {
@@ -48,6 +49,21 @@ export function seal(map: Value): Value {
   }
   if (repeated != ABSENT) dropEmptiedEntries(map);
   return repeated;
+}
+
+/** True for most small maps, at the price of one bit a key, chosen by its length and its outer bytes. */
+function keysPlainlyDiffer(map: Value): bool {
+  let seen: u64 = 0;
+  for (let i = 0; i < lengthOf(map); i++) {
+    const key = keyAt(map, i);
+    const length = lengthOf(key);
+    if (!isString(key) || length == 0) return false;
+    const mixed = length * 11 + <i32>load<u8>(dataOf(key)) * 5 + <i32>load<u8>(dataOf(key) + length - 1);
+    const bit = (<u64>1) << (<u64>(mixed & 63));
+    if ((seen & bit) != 0) return false;
+    seen |= bit;
+  }
+  return true;
 }
 
 function buildIndex(map: Value): i32 {

@@ -1,6 +1,8 @@
 // The request as the mutations have left it so far.
 import { isObject, parseJson, stringifyJson, type JsonObject } from '../documents/json.js';
+import { MalformedReviewError } from './decision.js';
 import type { Hearing } from './hearing.js';
+import { MOST_VALUES_TO_MUTATE } from './limits.js';
 import type { PolicyModule, Report } from './policy-module.js';
 
 export class Draft {
@@ -17,7 +19,7 @@ export class Draft {
 
   /** The host parses the request only once a rule wants to change it. A deletion has no object. */
   get original(): JsonObject | undefined {
-    this.review ??= parseJson(Buffer.from(this.input).toString()) as { request: JsonObject };
+    this.review ??= parseReview(Buffer.from(this.input));
     const { object } = this.review.request;
     return isObject(object) ? object : undefined;
   }
@@ -40,6 +42,29 @@ export class Draft {
     if (!reports) this.reports.set(module, (reports = await this.hearing.evaluate(module, this.input)));
     return reports;
   }
+}
+
+function parseReview(bytes: Buffer): { request: JsonObject } {
+  if (bytes.length > MOST_VALUES_TO_MUTATE && countValues(bytes) > MOST_VALUES_TO_MUTATE) {
+    throw new MalformedReviewError(`a review of more than ${MOST_VALUES_TO_MUTATE} values cannot be mutated`);
+  }
+  return parseJson(bytes.toString()) as { request: JsonObject };
+}
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_BRACKET, OPEN_BRACE] = Buffer.from('"\\,[{');
+
+/** In valid JSON, a value is the first of its container or follows a comma. */
+function countValues(json: Buffer): number {
+  let count = 0;
+  for (let offset = 0, inString = false; offset < json.length; offset++) {
+    const byte = json[offset];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) offset += Number(byte === BACKSLASH);
+    else if (byte === COMMA) count++;
+    // `]` and `}` come two after their openers.
+    else if (byte === OPEN_BRACKET || byte === OPEN_BRACE) count += Number(json[offset + 1] !== (byte ?? 0) + 2);
+  }
+  return count;
 }
 
 /** opa-wasm takes bytes as they are only in an ArrayBuffer of their own. */

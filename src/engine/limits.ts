@@ -4,6 +4,8 @@
 export const LARGEST_REVIEW_BYTES = 32 * 1024 * 1024;
 /** Beyond a module's constants: room for the largest review and the nodes of two 3 MiB objects. */
 export const LARGEST_MEMORY_BYTES = 192 * 1024 * 1024;
+/** To mutate, the host parses the review, at many times the module's cost. */
+export const MOST_VALUES_TO_MUTATE = 2_000_000;
 /** The API server's default for a webhook. */
 export const DEFAULT_TIME_MS = 10_000;
 /** How often facts may lead to more facts. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
 import { MalformedReviewError } from '#src/engine/decision.js';
-import { LARGEST_REVIEW_BYTES } from '#src/engine/limits.js';
+import { LARGEST_REVIEW_BYTES, MOST_VALUES_TO_MUTATE } from '#src/engine/limits.js';
 import { reviewText } from '../support/cel.js';
-import { cel, check, engineWith, policy, verdicts } from '../support/rules.js';
+import { cel, change, check, engineWith, policy, verdicts } from '../support/rules.js';
 
 const numbers = Array.from({ length: 2000 }, (_, n) => n);
 const doubled = (start, step, times) => `cel.bind(x, ${start}, ${`cel.bind(x, ${step}, `.repeat(times)}`;
@@ -93,6 +93,16 @@ test.serial('a body with more values than memory holds is refused, and the next 
   });
   t.true((await engine.decide('validate', dense(3_200_000))).allowed);
 });
+
+test.serial(
+  'a review with too many values to mutate is refused, but punctuation in strings does not count',
+  async (t) => {
+    const engine = engineWith([policy('any', change('set', { changed: true }))]);
+    const mutate = (value) => engine.decide('mutate', reviewText({ objectText: `{"n":${value}}` }));
+    await t.throwsAsync(mutate(`[${'{},'.repeat(MOST_VALUES_TO_MUTATE)}0]`), { message: /cannot be mutated/ });
+    t.is((await mutate(`"\\"${',{'.repeat(MOST_VALUES_TO_MUTATE)}"`)).patch.length, 1);
+  },
+);
 
 test.serial('nothing of one request is seen by the next', async (t) => {
   const secret = { name: 'secret', value: cel('object.secret') };

@@ -95,7 +95,7 @@ function parseContainer(tag: Tag, closer: i32, depth: i32): Value {
   if (nextToken() != closer) {
     while (true) {
       if (tag == Tag.Map && !inline.always(parseKey())) return FAILED;
-      const value = parseValue(depth);
+      const value = inline.always(parseValue(depth));
       if (value == FAILED) return FAILED;
       inline.always(keep(value));
       const separator = inline.always(nextToken());
