@@ -4,13 +4,14 @@ import type { ReadResult, SourceDocument } from '../documents/document.js';
 import { stringAt, type JsonObject } from '../documents/json.js';
 import { readDocuments } from '../documents/read.js';
 import { MalformedReviewError } from '../engine/decision.js';
+import { concealer, isSecret, mapLeaves, withoutContent } from '../engine/secrets.js';
 import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
 import { admit, type Admission, type Finding, type Outcome } from './admission.js';
 import { explain, type Explanation } from './explain.js';
 import { objectWarnings, warningAt } from './object-warnings.js';
 import type { Judge } from './judge.js';
-import { concealer, isSecret, mapLeaves, withoutContent } from '../engine/secrets.js';
+import { suiteFormatOf } from './suites/formats.js';
 
 export interface Verdict {
   document: SourceDocument;
@@ -58,8 +59,24 @@ export function readInputs(paths: string[], contextPaths: string[] = []): Inputs
     const passedOver = skipped.length > 0 ? ` (${skipped.length} skipped as not Kubernetes objects)` : '';
     throw new InputError(`found no manifest in ${paths.join(', ')}${passedOver}`);
   }
+  if (documents.every(suiteFormatOf)) {
+    const message = `found only suites in ${paths.join(', ')}, and no manifest`;
+    throw new InputError([
+      { severity: 'error', message, help: 'a suite names its own policies: run it with `policy test`, without -p' },
+    ]);
+  }
+  diagnostics.push(...documents.flatMap((document) => (paths.includes(document.file) ? strayPolicy(document) : [])));
   const objects = context.documents.map(({ value }) => value);
   return { documents, diagnostics: [...context.diagnostics, ...diagnostics], skipped, context: objects };
+}
+
+/** The shell turns `-p policies/*.yaml` into one policy and many manifests. */
+function strayPolicy(document: SourceDocument): Diagnostic[] {
+  const type = ['apiVersion', 'kind'].map((field) => stringAt(document.value, [field])).join(' ');
+  if (!/^tollgate\.dev\/\w+ Policy$|AdmissionPolicy$|^policies\.kyverno\.io\/| ConstraintTemplate$/.test(type))
+    return [];
+  const warning = warningAt(document, ['kind'], 'this policy is judged as a manifest, and is not enforced');
+  return [{ ...warning, help: 'to enforce it, give -p its folder, or give it a -p of its own' }];
 }
 
 export async function judgeManifests(judge: Judge, inputs: Inputs, settings: ManifestSettings): Promise<ManifestRun> {

@@ -50,6 +50,22 @@ for (const [args, message] of [
   });
 }
 
+test('a forgotten or misplaced -p does not pass in silence', async (t) => {
+  const cases = [{ name: 'allowed', object: pod(), expect: { allowed: true } }];
+  const at = folderWith(t, {
+    'a.json': trustedImages(),
+    'b.json': policyOn('Pod', 'never', { validate: 'false' }),
+    'suite.json': tollgate('PolicyTest', 'suite', { policies: ['a.json'], cases }),
+    'pod.json': pod(),
+  });
+  const run = (...args) => policy(['test', ...args.map((arg) => (arg === '-p' ? arg : at(arg)))]);
+  t.regex((await run('suite.json', 'pod.json')).stderr, /no suite in .*pod.json\n.*-p/);
+  t.regex((await run('-p', 'a.json', 'b.json', 'pod.json')).stderr, /b.json:\d+:\d+: warning: .*is not enforced/);
+  const { code, stderr } = await run('-p', 'a.json', 'suite.json');
+  t.is(code, 2);
+  t.regex(stderr, /only suites[^]*without -p/);
+});
+
 test('a built module judges as its sources do, and a failed build leaves it alone', async (t) => {
   const at = folderWith(t, {
     'good.json': trustedImages(),

@@ -1,5 +1,5 @@
 // What only a real process shows.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import test from 'ava';
@@ -30,6 +30,14 @@ test('a reader that leaves early changes neither the exit code nor stderr', asyn
   const { code, stderr } = spawnPolicy(['--version'], { stdio: ['ignore', full, 'pipe'] });
   t.is(code, 2);
   t.regex(stderr, /^error: .*no space left[^\n]*\n$/);
+});
+
+test('a folder that cannot be made is an error, not a hang', (t) => {
+  const script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" "$1" init';
+  const options = { cwd: folderWith(t)(), encoding: 'utf8', timeout: 60_000, killSignal: 'SIGKILL' };
+  const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath, POLICY_BIN], options);
+  t.is(status, 2);
+  t.regex(stderr, /^error: .*no such file/);
 });
 
 test('reports for CI name files from the working folder', (t) => {

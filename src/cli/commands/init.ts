@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError, printable } from '../../documents/diagnostic.js';
 import { toYaml } from '../../documents/print.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import type { Io } from '../io.js';
+import { makeFolder } from '../make-folder.js';
 
 const DEFAULT_NAME = 'trusted-images';
 
@@ -22,7 +23,7 @@ export function run([folder = join('policies', DEFAULT_NAME)]: string[], _: obje
   const taken = Object.keys(files).find((file) => existsSync(file));
   if (taken) throw new InputError(`${taken} exists already: name another folder, as in \`policy init policies/NAME\``);
 
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   for (const [file, text] of Object.entries(files)) {
     writeFileSync(file, text, { flag: 'wx' });
     io.stdout.write(`Wrote ${printable(file)}\n`);

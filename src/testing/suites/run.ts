@@ -58,16 +58,24 @@ interface Shared {
   loaded: Set<string>;
 }
 
+const NEEDS_POLICIES = 'to judge manifests, name the policies with -p';
+
 export async function runSuites(paths: string[], settings: SuiteSettings = {}): Promise<SuiteRun> {
-  const { documents, diagnostics } = readDocuments(paths);
+  const reads = paths.map((path) => ({ path, ...readDocuments([path]) }));
+  const diagnostics = reads.flatMap((read) => read.diagnostics);
   const found: [SourceDocument, SuiteFormat][] = [];
   const others: SourceDocument[] = [];
-  for (const document of documents) {
+  for (const document of reads.flatMap(({ documents }) => documents)) {
     const format = suiteFormatOf(document);
     const slip = format ? undefined : misspeltSuite(document);
     if (format) found.push([document, format]);
     else if (slip) diagnostics.push(slip);
     else others.push(document);
+  }
+
+  for (const { path, documents } of found.length > 0 ? reads : []) {
+    if (!documents.some(suiteFormatOf))
+      diagnostics.push({ severity: 'warning', message: `there is no suite in ${path}`, help: NEEDS_POLICIES });
   }
 
   const coverage = settings.coverage ? new Coverage() : undefined;
@@ -81,7 +89,7 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
 
   const summary = summarise(suites);
   if (summary.passed + summary.failed === 0 && !diagnostics.some(({ severity }) => severity === 'error')) {
-    const help = others.length > 0 ? 'to judge manifests, name the policies with -p' : '`policy init` starts a suite';
+    const help = others.length > 0 ? NEEDS_POLICIES : '`policy init` starts a suite';
     diagnostics.push({ severity: 'error', message: `found no case to run in ${paths.join(', ')}`, help });
   }
   // Cases share files and anchors, and so their warnings.
