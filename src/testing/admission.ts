@@ -4,6 +4,7 @@ import type { Violation } from '../engine/decision.js';
 import type { FileFacts } from '../engine/file-facts.js';
 import type { AdmissionRequest, Operation, UserInfo } from '../kubernetes/admission.js';
 import { madeBy } from '../kubernetes/controllers.js';
+import type { FieldProblems } from '../kubernetes/decode.js';
 import { withServerDefaults } from '../kubernetes/defaults.js';
 import { admissionRequest } from '../kubernetes/requests.js';
 import { userOf } from '../kubernetes/users.js';
@@ -39,6 +40,8 @@ export interface Admission {
   stored(): JsonObject;
   /** The object as it was written, with only the policies' changes. It is the same object when there are none. */
   changed: JsonObject;
+  /** What the server's decoding finds wrong with the object as it was written. */
+  problems?: FieldProblems;
   steps: Step[];
 }
 
@@ -54,7 +57,7 @@ export async function admit(
   submission: Submission,
   circumstances: Circumstances<FileFacts>,
 ): Promise<Admission> {
-  const { steps, mutation, validated, stored } = await passWebhooks(judge, submission, circumstances);
+  const { steps, mutation, validated, stored, problems } = await passWebhooks(judge, submission, circumstances);
   const violations: Finding[] = steps.flatMap(({ decision }) => decision.violations);
 
   const workload = validated && makesNewPods(validated) ? validated.object : null;
@@ -82,6 +85,7 @@ export async function admit(
       : violations,
     matched,
     stored,
+    problems,
     changed: mutation ? withOwnChanges(written, mutation.before, mutation.after) : written,
     steps,
   };
@@ -93,10 +97,12 @@ async function passWebhooks(judge: Judge, submission: Submission, circumstances:
   const server = { operation: bare.operation, cluster: facts?.clusterObjects, now };
   const request = { ...bare, oldObject: bare.oldObject && withServerDefaults(bare.oldObject, server) };
   const steps: Step[] = [];
+  let problems: FieldProblems | undefined;
+  const noting = { ...server, onProblems: (found: FieldProblems) => (problems ??= found) };
 
   let mutation: { before: JsonObject; after: JsonObject } | undefined;
   if (judge.mutates) {
-    const before = bare.object && withServerDefaults(bare.object, server);
+    const before = bare.object && withServerDefaults(bare.object, noting);
     const step = await judge.decide('mutate', { ...request, object: before }, circumstances);
     const { patch, object: after } = step.decision;
     if (before && after && patch.length > 0) mutation = { before, after };
@@ -105,11 +111,11 @@ async function passWebhooks(judge: Judge, submission: Submission, circumstances:
 
   const latest = mutation?.after ?? bare.object;
   const stored = (): JsonObject => withServerDefaults(latest ?? bare.oldObject ?? {}, server);
-  if (steps[0]?.decision.allowed === false) return { steps, stored };
-  const object = latest && withServerDefaults(latest, { ...server, phase: bare.subResource ? 'mutate' : 'validate' });
+  if (steps[0]?.decision.allowed === false) return { steps, stored, problems };
+  const object = latest && withServerDefaults(latest, { ...noting, phase: bare.subResource ? 'mutate' : 'validate' });
   const validated = { ...request, object, name: request.name ?? stringAt(object, ['metadata', 'name']) };
   steps.push(await judge.decide('validate', validated, circumstances));
-  return { steps, mutation, validated, stored };
+  return { steps, mutation, validated, stored, problems };
 }
 
 /** An update that leaves the pod's spec alone, such as scaling, is not held to account for the pods. */

@@ -43,7 +43,9 @@ export class Coverage {
   /** A rule has passed a request only when it found fault with none of its items. */
   record({ phase, decision }: Step, groups: readonly CoveredGroup[]): void {
     for (const { policy, rule: name, counts } of ruleOutcomes(decision.trace ?? [])) {
-      const outcome = counts.failed > 0 ? 'failed' : counts.passed > 0 && counts.error === 0 ? 'passed' : undefined;
+      // A mutation that is guarded by `when` leaves an object alone by being skipped.
+      const passed = counts.error === 0 && (counts.passed > 0 || phase === 'mutate');
+      const outcome = counts.failed > 0 ? 'failed' : passed ? 'passed' : undefined;
       if (!outcome) continue;
       for (const group of groups) {
         if (group.policy !== policy || group.phase !== phase) continue;

@@ -94,9 +94,9 @@ export async function judgeManifests(judge: Judge, inputs: Inputs, settings: Man
     if (!['name', 'generateName'].some((field) => stringAt(document.value, ['metadata', field]))) {
       diagnostics.push(warningAt(document, ['metadata'], 'the object has no name, so the API server refuses it'));
     }
-    diagnostics.push(...objectWarnings(document));
     try {
       const admission = await admit(judge, { object: document.value, user, namespace }, { facts, now });
+      diagnostics.push(...objectWarnings(document, admission.problems));
       verdicts.push(verdictOf(document, admission, settings));
     } catch (error) {
       if (!(error instanceof MalformedReviewError)) throw error;

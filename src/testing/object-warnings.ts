@@ -2,6 +2,7 @@
 import { didYouMean, type Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
 import { formatPath, stringAt, type Path } from '../documents/json.js';
+import type { FieldProblems } from '../kubernetes/decode.js';
 import { fieldProblems } from '../kubernetes/defaults.js';
 import { apiVersionOf, builtInTypes, resourceOf } from '../kubernetes/resources.js';
 
@@ -11,8 +12,11 @@ export function warningAt(document: SourceDocument, path: Path, message: string)
   return { severity: 'warning', message, position: { file, line, column } };
 }
 
-export function objectWarnings(document: SourceDocument): Diagnostic[] {
-  const { unknownFields, invalidFields } = fieldProblems(document.value);
+export function objectWarnings(
+  document: SourceDocument,
+  problems: FieldProblems = fieldProblems(document.value),
+): Diagnostic[] {
+  const { unknownFields, invalidFields } = problems;
   const warn = (path: Path, problem: string): Diagnostic =>
     warningAt(document, path, `\`${formatPath(path).replace(/^\$\.?/, '')}\` ${problem}`);
   return [

@@ -250,6 +250,19 @@ test('coverage adds up the suites, and counts a policy that none of them loads',
   t.is(lastLine(stdout), '3 passed, 0 failed');
 });
 
+test('a mutation that its `when` holds back has left the object as it was', async (t) => {
+  const guarded = policyOn('Pod', 'host', {
+    when: '!has(pod.spec.hostname)',
+    mutate: { set: { spec: { hostname: 'a' } } },
+  });
+  const cases = [
+    { expect: { patched: true } },
+    { object: pod(podSpec('web', { hostname: 'b' })), expect: { patched: false } },
+  ];
+  t.is((await runSuite(t, { policies: [guarded], cases: cases.slice(0, 1) }, ['--min-coverage', '100'])).code, 1);
+  t.is((await runSuite(t, { policies: [guarded], cases }, ['--min-coverage', '100'])).code, 0);
+});
+
 test('a rule that denies one container has not passed for the other', async (t) => {
   const object = pod({ containers: [...podSpec().containers, { name: 'cache', image: 'redis' }] });
   const cases = [{ object, expect: { allowed: false } }];
