@@ -59,7 +59,7 @@ function keysPlainlyDiffer(map: Value): bool {
     const length = lengthOf(key);
     if (!isString(key) || length == 0) return false;
     const mixed = length * 11 + <i32>load<u8>(dataOf(key)) * 5 + <i32>load<u8>(dataOf(key) + length - 1);
-    const bit = (<u64>1) << (<u64>(mixed & 63));
+    const bit = u64(1) << u64(mixed & 63);
     if ((seen & bit) != 0) return false;
     seen |= bit;
   }
