@@ -84,6 +84,9 @@ export async function judgeManifests(judge: Judge, inputs: Inputs, settings: Man
   const manifests = inputs.documents.map(({ value }) => value);
   const facts = judge.factsFrom(inputs.context, manifests, namespace);
   const diagnostics = [...judge.warnings, ...inputs.diagnostics];
+  // The reader warns of some wrong types too.
+  const placeOf = ({ position }: Diagnostic): string => `${position?.file}:${position?.line}:${position?.column}`;
+  const known = new Set(inputs.diagnostics.map(placeOf));
   const verdicts: Verdict[] = [];
   for (const [index, document] of inputs.documents.entries()) {
     const written = stringAt(document.value, ['metadata', 'namespace']);
@@ -96,7 +99,9 @@ export async function judgeManifests(judge: Judge, inputs: Inputs, settings: Man
     }
     try {
       const admission = await admit(judge, { object: document.value, user, namespace }, { facts, now });
-      diagnostics.push(...objectWarnings(document, admission.problems));
+      diagnostics.push(
+        ...objectWarnings(document, admission.problems).filter((warning) => !known.has(placeOf(warning))),
+      );
       verdicts.push(verdictOf(document, admission, settings));
     } catch (error) {
       if (!(error instanceof MalformedReviewError)) throw error;
