@@ -115,9 +115,8 @@ function checkFired(expect: Expectations, admission: Admission): Unmet | undefin
 
 function checkWarnings({ warnings }: Expectations, admission: Admission): Unmet | undefined {
   const given = admission.violations.filter(({ action }) => action === 'Warn');
-  const says = (found: Finding, part: string): boolean => `${ruleName(found)}: ${found.message}`.includes(part);
   if (warnings === undefined) return undefined;
-  const allGiven = warnings.every((part) => given.some((found) => says(found, part)));
+  const allGiven = warnings.every((part) => given.some(({ message }) => message.includes(part)));
   if (allGiven && (warnings.length > 0 || given.length === 0)) return undefined;
   return {
     field: ['warnings'],
