@@ -14,7 +14,13 @@ import { keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 
 /** Throws what the API server refuses in an apply configuration for one of its own types. */
-export function checkApplyConfiguration(current: Json | undefined, value: Json, shape: Shape, path: Path): void {
+export function checkApplyConfiguration(
+  current: Json | undefined,
+  value: Json,
+  shape: Shape,
+  path: Path,
+  allowsAtomics: boolean,
+): void {
   if (shape.type === 'unknown') return;
   const { unknownFields, invalidFields } = decode(value, shape, path);
   const mistakes = [
@@ -28,7 +34,7 @@ export function checkApplyConfiguration(current: Json | undefined, value: Json, 
     if (Array.isArray(part.value) && !part.shape.atomic) identitiesOf(part.value, part.shape, part.path);
   }
   const atomics = parts.filter((part) => part.shape.atomic).map((part) => formatPath(part.path).slice(1));
-  if (atomics.length > 0) {
+  if (atomics.length > 0 && !allowsAtomics) {
     throw new Error(`invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: ${atomics.join(', ')}`);
   }
 }

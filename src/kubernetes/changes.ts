@@ -17,7 +17,8 @@ import { applyPatch, PatchTestFailure } from './patch.js';
 import { schemaOf } from './schema.js';
 import { shapeAt } from './schema-walk.js';
 
-export type Strategy = 'set' | 'default' | 'append' | 'remove' | 'jsonPatch' | 'applyConfiguration';
+/** `serverSideApply` is `applyConfiguration` that may also replace atomic lists, maps and structs. */
+export type Strategy = 'set' | 'default' | 'append' | 'remove' | 'jsonPatch' | 'applyConfiguration' | 'serverSideApply';
 
 /**
  * `value` is relative to `target`, whose missing parents are made if the change adds anything. The input is not
@@ -43,8 +44,8 @@ function changedValue(
   if (strategy === 'jsonPatch') return patched(current, operationsIn(value));
   if (value === null) return current;
   const shape = shapeAt(object, target);
-  if (strategy === 'applyConfiguration') {
-    if (schemaOf(object)) checkApplyConfiguration(current, value, shape, target);
+  if (strategy === 'applyConfiguration' || strategy === 'serverSideApply') {
+    if (schemaOf(object)) checkApplyConfiguration(current, value, shape, target, strategy === 'serverSideApply');
     const identity = target.length === 0 &&
       isObject(value) && { apiVersion: object.apiVersion ?? null, kind: object.kind ?? null };
     return applyConfiguration(current, identity ? { ...value, ...identity } : value, shape, target);

@@ -1,12 +1,12 @@
 // Digests, and values as JSON, base64 and JSON Pointer text.
 import { isObject, type Json } from '../../documents/json.js';
 import { anything, bytes, fail, overload, string, type Parameter } from './overloads.js';
-import { Optional, toJson, type HostLibrary } from './values.js';
+import { Optional, toJson, type HostFunction, type HostLibrary } from './values.js';
 
 const content: Parameter<string | Uint8Array> = (value) => string(value) ?? bytes(value);
 const crypto = () => process.getBuiltinModule('node:crypto');
 
-function sortedJson(json: Json): string {
+export function sortedJson(json: Json): string {
   if (Array.isArray(json)) return `[${json.map(sortedJson).join(',')}]`;
   if (!isObject(json)) return typeof json === 'bigint' ? String(json) : JSON.stringify(json);
   const entries = Object.entries(json).sort(([left], [right]) => (left < right ? -1 : 1));
@@ -20,9 +20,14 @@ function decodeBase64(text: string): Uint8Array {
   return whole && /^[A-Za-z\d+/]*={0,2}$/.test(joined) ? Buffer.from(joined, 'base64') : fail('illegal base64 data');
 }
 
+const digestBy = (algorithm: string): HostFunction =>
+  overload([content], (data) => crypto().createHash(algorithm).update(data).digest('hex'));
+
 export const encoding: HostLibrary = {
   toJson: overload([anything], (value) => sortedJson(toJson(value))),
-  sha256: overload([content], (data) => crypto().createHash('sha256').update(data).digest('hex')),
+  md5: digestBy('md5'),
+  sha1: digestBy('sha1'),
+  sha256: digestBy('sha256'),
   keyedDigest: overload(
     [content],
     (data, { digestKey }) =>

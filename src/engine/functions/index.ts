@@ -2,8 +2,11 @@
 import { access } from './access.js';
 import { authorizer } from './authorizer.js';
 import { conversions } from './conversions.js';
+import { embedded } from './embedded.js';
 import { encoding } from './encoding.js';
+import { images } from './images.js';
 import { lookups } from './lookups.js';
+import { math } from './math.js';
 import { namedFormats } from './named-formats.js';
 import { network } from './network.js';
 import { anyOf } from './overloads.js';
@@ -22,8 +25,11 @@ const libraries: HostLibrary[] = [
   access,
   authorizer,
   conversions,
+  embedded,
   encoding,
+  images,
   lookups,
+  math,
   namedFormats,
   network,
   nodeRequirements,

@@ -1,6 +1,16 @@
 // Other objects in the cluster, or in the files that stand for it.
-import { overload, string } from './overloads.js';
+import type { ObjectType } from '../facts.js';
+import { map, overload, string, type Parameter } from './overloads.js';
 import { Data, Optional, type HostLibrary } from './values.js';
+
+/** A map with an `apiVersion`, and a `kind` or a `resource`. */
+const objectType: Parameter<ObjectType> = (value) => {
+  const [apiVersion, kind, resource] = ['apiVersion', 'kind', 'resource'].map((key) =>
+    string(map(value)?.get(key) ?? null),
+  );
+  if (apiVersion === undefined) return undefined;
+  return kind !== undefined ? { apiVersion, kind } : resource !== undefined ? { apiVersion, resource } : undefined;
+};
 
 export const lookups: HostLibrary = {
   lookup: overload([string, string, string, string], (apiVersion, kind, namespace, name, context) => {
@@ -11,5 +21,12 @@ export const lookups: HostLibrary = {
   lookupAll: overload(
     [string, string, string],
     (apiVersion, kind, namespace, context) => new Data(context.ask({ type: 'list', apiVersion, kind, namespace })),
+  ),
+  '@object': overload([objectType, string, string], (type, namespace, name, context) =>
+    name === '' ? null : new Data(context.ask({ type: 'object', ...type, namespace, name })),
+  ),
+  '@objects': overload(
+    [objectType, string],
+    (type, namespace, context) => new Data(context.ask({ type: 'list', ...type, namespace })),
   ),
 };

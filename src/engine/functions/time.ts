@@ -70,6 +70,9 @@ const wholeUnits = (unit: bigint): HostFunction =>
 const dayOfYear = (clock: Date): number => (clock.getTime() - new Date(clock).setUTCMonth(0, 1)) / 86_400_000;
 
 export const time: HostLibrary = {
+  'time.truncate': overload([timestamp, duration], ({ nanos, offset }, unit) =>
+    timestampValue({ nanos: unit > 0n ? nanos - ((nanos - START_OF_YEAR_1) % unit) : nanos, offset }),
+  ),
   now: overload([], (context) => timestampValue({ nanos: BigInt(context.now().getTime()) * MILLISECOND, offset: 0n })),
   timestamp: anyOf(
     overload([string], (text) => timestampValue(parseTimestamp(text) ?? cannotConvert(TIMESTAMP))),
