@@ -39,6 +39,10 @@ const FORMATS: readonly Format[] = [
     lower: async () => (await import('./gatekeeper/lower.js')).lowerGatekeeper,
   },
   {
+    kinds: { 'policies.kyverno.io': ['*'], 'kyverno.io': ['*'] },
+    lower: async () => (await import('./kyverno/lower.js')).lowerKyverno,
+  },
+  {
     kinds: { 'rego.tollgate.dev': ['RegoFile', 'RegoBundle'] },
     lower: async () => (await import('./rego/lower.js')).lowerRego,
   },
@@ -83,6 +87,7 @@ function sortByFormat(documents: readonly SourceDocument[], report: LoweringCont
     const { group, kind, namespace, name } = identityOf(document);
     if (group === 'tollgate.dev' && kind === 'PolicyTest') continue;
     if (group === 'test.gatekeeper.sh' && kind === 'Suite') continue;
+    if (group === 'cli.kyverno.io' || group === 'chainsaw.kyverno.io') continue;
     const format = FORMATS.find((candidate) => kindsOf(candidate, group).some((own) => own === kind || own === '*'));
     if (!format) {
       const problem = unclaimedPolicy(document);

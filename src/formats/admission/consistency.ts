@@ -19,6 +19,18 @@ export function inconsistencies(document: SourceDocument): Diagnostic[] {
     ...(document.value.kind === 'ValidatingAdmissionPolicy' ? validationMistakes(spec) : []),
     ...bindingMistakes(spec),
   ];
+  return diagnosticsOf(document, mistakes);
+}
+
+/** Only what is wrong with the selectors of `matchConstraints`. */
+export function malformedSelectors(document: SourceDocument): Diagnostic[] {
+  const mistakes = ['namespaceSelector', 'objectSelector'].flatMap((selector) => [
+    ...selectorMistakes(document.value.spec ?? null, ['matchConstraints', selector]),
+  ]);
+  return diagnosticsOf(document, mistakes);
+}
+
+function diagnosticsOf(document: SourceDocument, mistakes: readonly Mistake[]): Diagnostic[] {
   return mistakes.map(([path, message]) => ({
     severity: 'error',
     message,

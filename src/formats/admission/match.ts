@@ -14,11 +14,17 @@ const OPERATIONS: Readonly<Record<Phase, readonly Operation[]>> = {
   mutate: ['CREATE', 'UPDATE', 'CONNECT'],
 };
 
+/** Whether the request is for one of a rule's `resourceNames`. */
+type NameTest = (names: readonly string[]) => Expr;
+
+const hasName: NameTest = (names) => oneOf(internalCel(`@request.?name.orValue('')`), names);
+
 /** A request has to meet every one of `matches`: a policy's, then its binding's. */
 export function lowerMatch(
   matches: readonly MatchResources[],
   phase: Phase,
   customTypes: readonly ResourceType[] = [],
+  isNamed: NameTest = hasName,
 ): { match: Condition[]; reach: Reach } {
   const expanded = (rules: ResourceRule[] | undefined, { matchPolicy }: MatchResources): ResourceRule[] =>
     (rules ?? []).flatMap((rule) => [rule, ...(matchPolicy === 'Exact' ? [] : equivalentRules(rule, customTypes))]);
@@ -29,7 +35,7 @@ export function lowerMatch(
       part.matchPolicy === 'Exact' ? '@request.?requestResource.orValue(@request.resource)' : '@request.resource',
     );
     const test = (rules: ResourceRule[] | undefined): Expr =>
-      anyOf(expanded(rules, part).map((rule) => ruleTest(rule, resource, phase)));
+      anyOf(expanded(rules, part).map((rule) => ruleTest(rule, resource, phase, isNamed)));
     if (part.resourceRules?.length) {
       match.push({ unmet: `the request is not ${describe(part.resourceRules)}`, test: test(part.resourceRules) });
     }
@@ -79,7 +85,7 @@ function patternTests(value: Expr, patterns: readonly string[]): Expr[] {
   return patterns.includes('*') ? [] : [oneOf(value, patterns)];
 }
 
-function ruleTest(rule: ResourceRule, resource: Expr, phase: Phase): Expr {
+function ruleTest(rule: ResourceRule, resource: Expr, phase: Phase, isNamed: NameTest): Expr {
   const bySubresource = new Map<string, string[]>();
   for (const [name, subresource] of rule.resources.map(splitResource)) {
     bySubresource.set(subresource, [...(bySubresource.get(subresource) ?? []), name]);
@@ -102,7 +108,7 @@ function ruleTest(rule: ResourceRule, resource: Expr, phase: Phase): Expr {
       internalCel('@request.operation'),
       OPERATIONS[phase].filter((operation) => admits(rule.operations, operation)),
     ),
-    ...(rule.resourceNames?.length ? [oneOf(internalCel(`@request.?name.orValue('')`), rule.resourceNames)] : []),
+    ...(rule.resourceNames?.length ? [isNamed(rule.resourceNames)] : []),
     ...(rule.scope === 'Cluster'
       ? [isClusterScoped]
       : rule.scope === 'Namespaced'
@@ -123,7 +129,7 @@ function exemptions(rules: readonly ResourceRule[]): Condition[] {
     }));
 }
 
-function selectsAll({ matchLabels, matchExpressions }: LabelSelector): boolean {
+export function selectsAll({ matchLabels, matchExpressions }: LabelSelector): boolean {
   return Object.keys(matchLabels ?? {}).length === 0 && !matchExpressions?.length;
 }
 

@@ -4,11 +4,11 @@ import type { JsonObject } from '../../documents/json.js';
 const text = { type: 'string' };
 const name = { type: 'string', minLength: 1 };
 
-function fields(properties: JsonObject, required: string[] = []): JsonObject {
+export function fields(properties: JsonObject, required: string[] = []): JsonObject {
   return { type: 'object', properties, required, additionalProperties: false };
 }
 
-function listOf(items: JsonObject, limits: JsonObject = {}): JsonObject {
+export function listOf(items: JsonObject, limits: JsonObject = {}): JsonObject {
   return { type: 'array', items, ...limits };
 }
 
@@ -86,10 +86,10 @@ const bindingFields = {
   ),
 };
 
-function kindWith(spec: JsonObject): JsonObject {
-  const apiVersion = {
-    enum: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `admissionregistration.k8s.io/${version}`),
-  };
+const VERSIONS = ['v1', 'v1beta1', 'v1alpha1'].map((version) => `admissionregistration.k8s.io/${version}`);
+
+export function kindWith(spec: JsonObject, apiVersions = VERSIONS): JsonObject {
+  const apiVersion = { enum: apiVersions };
   const metadata = { type: 'object', properties: { name }, required: ['name'] };
   return fields({ apiVersion, kind: text, metadata, spec, status: {} }, ['metadata', 'spec']);
 }

@@ -22,6 +22,8 @@ export interface Dialect {
    * in which `variables`, `namespaceObject` and `authorizer` cannot be read.
    */
   lenient?: boolean;
+  /** Turns the dialect's own functions into ones that the compiler knows, in an expression that has been checked. */
+  translate?(expr: Expr, complain: (problem: Problem) => void): Expr;
 }
 
 export interface ExpressionOptions {
@@ -125,8 +127,9 @@ export class Scope {
     if (!lenient && problems.length === 0 && expected.length > 0 && !expected.some((one) => sameType(one, type))) {
       problems.push({ offset: source.search(/\S/), ...wording.inexactResult(expected, type) });
     }
+    const translated = this.dialect.translate?.(expr, (problem) => problems.push(problem)) ?? expr;
     for (const problem of problems) this.reportProblem(path, problem);
-    return { expr: expr, type };
+    return { expr: translated, type };
   }
 
   private reportProblem(path: Path, { offset, ...words }: Problem): void {

@@ -4,7 +4,7 @@ import { call, constant } from '../../cel/build.js';
 import { internalCel } from '../../cel/expression.js';
 import { BOOL, NULL, STRING } from '../../cel/types.js';
 import { freeNames } from '../../cel/walk.js';
-import { stringAt, type Path } from '../../documents/json.js';
+import { stringAt, type Json, type Path } from '../../documents/json.js';
 import { listAt } from '../../kubernetes/fields.js';
 import type { Action, Condition, Rule } from '../rules.js';
 import type { Scope } from './scope.js';
@@ -25,6 +25,11 @@ export function rulesAt(scope: Scope, path: Path, actions: Action[], bodyOf: (it
   }));
 }
 
+/** Why a policy did not run, when this item of its `matchConditions` is false. */
+export function unmetCondition(condition: Json): string {
+  return `the match condition ${stringAt(condition, ['name'])} is false`;
+}
+
 export function lowerMatchConditions(scope: Scope, path: Path): Condition[] {
   const { document } = scope;
   return listAt(document.value, path).map((condition, index) => {
@@ -40,7 +45,7 @@ export function lowerMatchConditions(scope: Scope, path: Path): Condition[] {
       });
     }
     return {
-      unmet: `the match condition ${stringAt(condition, ['name'])} is false`,
+      unmet: unmetCondition(condition),
       test: scope.rebound(test, { namespaceObject: constant(null) }),
     };
   });
