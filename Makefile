@@ -34,7 +34,7 @@ e2e: build
 
 # Give the paths of any of the checkouts, as in `make conformance GATEKEEPER_LIBRARY=../gatekeeper-library`.
 conformance: build
-	@node scripts/conformance/run.js GATEKEEPER_LIBRARY="$(GATEKEEPER_LIBRARY)" POD_SECURITY_ADMISSION="$(POD_SECURITY_ADMISSION)"
+	@node scripts/conformance/run.js GATEKEEPER_LIBRARY="$(GATEKEEPER_LIBRARY)" KYVERNO_POLICIES="$(KYVERNO_POLICIES)" POD_SECURITY_ADMISSION="$(POD_SECURITY_ADMISSION)"
 
 tables: build
 	node scripts/generate-kubernetes-tables.js

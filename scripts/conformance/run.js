@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 /** Each script's default export takes the checkout's path, prints its counts, and says whether they are good enough. */
 const CHECKOUTS = {
   GATEKEEPER_LIBRARY: { repository: 'open-policy-agent/gatekeeper-library', script: './gatekeeper.js' },
+  KYVERNO_POLICIES: { repository: 'kyverno/policies', script: './kyverno.js' },
   POD_SECURITY_ADMISSION: { repository: 'kubernetes/pod-security-admission', script: './pod-security-workload.js' },
 };
 

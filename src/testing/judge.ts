@@ -64,11 +64,11 @@ export class Judge {
   async decide(
     phase: Phase,
     request: AdmissionRequest,
-    circumstances: { facts?: FactSource; now?: Date } = {},
+    circumstances: { facts?: FactSource; now?: Date; trace?: boolean } = {},
   ): Promise<Step> {
     const secrets = [request.object, request.oldObject].filter(isSecret);
     const facts = notingSecrets(circumstances.facts ?? this.noFacts, secrets);
-    const options = { facts, now: circumstances.now, trace: this.settings.trace };
+    const options = { facts, now: circumstances.now, trace: circumstances.trace ?? this.settings.trace };
     const step = { phase, request, secrets, decision: await this.engine.decide(phase, reviewBytes(request), options) };
     this.settings.onStep?.(step, this);
     return step;

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { didYouMean, nearest, type Diagnostic } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
@@ -7,6 +9,8 @@ import type { RunSuite } from './format.js';
 export interface SuiteFormat {
   group: string;
   kind: string;
+  /** Where its tool looks: a file of that name is a suite even without a kind, and even in that hidden folder. */
+  home?: { file: string; folder: string };
   /** Imported only when there is a suite for it. */
   load(): Promise<RunSuite>;
 }
@@ -14,6 +18,12 @@ export interface SuiteFormat {
 const FORMATS: readonly SuiteFormat[] = [
   { group: 'tollgate.dev', kind: 'PolicyTest', load: async () => (await import('./policy-test/run.js')).runPolicyTest },
   { group: 'test.gatekeeper.sh', kind: 'Suite', load: async () => (await import('./gator/run.js')).runGatorSuite },
+  {
+    group: 'cli.kyverno.io',
+    kind: 'Test',
+    home: { file: 'kyverno-test.yaml', folder: '.kyverno-test' },
+    load: async () => (await import('./kyverno/run.js')).runKyvernoTest,
+  },
 ];
 
 function typeOf({ value }: SourceDocument): { group: string; kind: string } {
@@ -22,7 +32,19 @@ function typeOf({ value }: SourceDocument): { group: string; kind: string } {
 
 export function suiteFormatOf(document: SourceDocument): SuiteFormat | undefined {
   const { group, kind } = typeOf(document);
-  return FORMATS.find((format) => format.group === group && format.kind === kind);
+  return FORMATS.find((format) =>
+    kind === '' ? format.home?.file === basename(document.file) : format.group === group && format.kind === kind,
+  );
+}
+
+/** The suites among what a walk of folders has passed over. */
+export function hiddenSuites(skipped: readonly string[]): string[] {
+  return skipped.flatMap((path) =>
+    FORMATS.flatMap(({ home }) => {
+      const file = basename(path) === home?.folder ? join(path, home.file) : path;
+      return basename(file) === home?.file && existsSync(file) ? [file] : [];
+    }),
+  );
 }
 
 /** A document that is one slip away from being a suite would otherwise never run, and nobody would know. */

@@ -17,7 +17,7 @@ import { explain, type Explanation } from '../explain.js';
 import { Judge, type Step } from '../judge.js';
 import { concealer } from '../../engine/secrets.js';
 import type { CaseOutcome, SuiteTools } from './format.js';
-import { misspeltSuite, suiteFormatOf, type SuiteFormat } from './formats.js';
+import { hiddenSuites, misspeltSuite, suiteFormatOf, type SuiteFormat } from './formats.js';
 
 export interface SuiteSettings {
   digestKey?: string;
@@ -61,7 +61,7 @@ interface Shared {
 const NEEDS_POLICIES = 'to judge manifests, name the policies with -p';
 
 export async function runSuites(paths: string[], settings: SuiteSettings = {}): Promise<SuiteRun> {
-  const reads = paths.map((path) => ({ path, ...readDocuments([path]) }));
+  const reads = paths.map((path) => ({ path, ...readWithHiddenSuites(path) }));
   const diagnostics = reads.flatMap((read) => read.diagnostics);
   const found: [SourceDocument, SuiteFormat][] = [];
   const others: SourceDocument[] = [];
@@ -95,6 +95,12 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
   // Cases share files and anchors, and so their warnings.
   const distinct = new Map(diagnostics.map((diagnostic) => [renderDiagnostic(diagnostic), diagnostic]));
   return { suites, diagnostics: [...distinct.values()], summary, coverage: coverage?.report(settings.minCoverage) };
+}
+
+function readWithHiddenSuites(path: string): { documents: SourceDocument[]; diagnostics: Diagnostic[] } {
+  const { documents, diagnostics, skipped } = readDocuments([path]);
+  const hidden = readDocuments(hiddenSuites(skipped), { anyMap: true });
+  return { documents: [...documents, ...hidden.documents], diagnostics: [...diagnostics, ...hidden.diagnostics] };
 }
 
 async function runSuite(document: SourceDocument, format: SuiteFormat, shared: Shared): Promise<SuiteResult> {
