@@ -47,7 +47,7 @@ digestKey:
   existingSecret: ''
 
 rbac:
-  # What config-checksum reads, in every namespace.
+  # What config-checksum reads, in every namespace. Without readSecrets, give it the parameter `secrets: false`.
   readConfigMaps: true
   readSecrets: false
   # Rules for whatever else your policies look up.

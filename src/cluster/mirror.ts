@@ -44,6 +44,8 @@ export class Mirror {
         resourceVersion = page.resourceVersion;
       }
     } catch (error) {
+      // With nothing to lose, a 404 needs no second opinion.
+      if (hasCode(error, 404) && this.objects?.size === 0) return { objects: new Map() };
       // RBAC comes before routing, so a type that does not exist can also be a 403.
       const mayBeUnserved = hasCode(error, 404) || hasCode(error, 403);
       if (!mayBeUnserved || (await this.#client.discovery.serves(this.#type, { deadline }))) throw error;

@@ -89,7 +89,8 @@ export async function serve(options: ServerOptions, stop: AbortSignal): Promise<
 
     const onError = (error: Error): void => log.error({ error: error.message }, 'cannot accept a connection');
     const [port, metricsPort] = [await main.listen(onError), await status?.listen(onError)];
-    log.info({ host, port, metricsPort, tls: tls !== undefined }, 'listening');
+    const facts = options.context ? 'context' : client ? 'cluster' : 'none';
+    log.info({ host, port, metricsPort, tls: tls !== undefined, facts }, 'listening');
     if (client && webhooks) {
       const checksPolicies = options.clusterPolicies;
       const engine = () => store.engine;

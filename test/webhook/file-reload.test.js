@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import test from 'ava';
-import { folderWith, policy } from '../support/cli.js';
-import { configMap, forbidding, policyOn, startServer } from '../support/server.js';
+import { folderWith, policy, POLICY_BIN } from '../support/cli.js';
+import { configMap, forbidding, policyOn, startServer, until } from '../support/server.js';
 
 const NAMES = ['a', 'b', 'c', 'd'];
 const broken = (name) => policyOn(name, { validate: 'object.metadata.name !=' });
@@ -109,4 +110,19 @@ test('a built module is reloaded, and a damaged one is not', async (t) => {
   t.is(await deniedBy(server), 'a');
   await server.reloadAfter(() => build('b.json'));
   t.is(await deniedBy(server), 'b');
+});
+
+test('policies from standard input outlast a reload of the files', async (t) => {
+  const at = folderWith(t, { 'b.json': forbidding('b') });
+  const args = [POLICY_BIN, 'serve', '-p', '-', '-p', at(), '--plain-http', '--host=127.0.0.1', '--port=0'];
+  const child = spawn(process.execPath, args, { env: {} });
+  t.teardown(() => child.kill('SIGKILL'));
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  child.stdin.end(JSON.stringify(forbidding('a')));
+  await until(() => output.includes('listening'));
+  writeFileSync(at('c.json'), JSON.stringify(forbidding('c')));
+  const counts = () => output.match(/(?<="policies":)\d+/g);
+  await until(() => counts().length > 1);
+  t.deepEqual(counts(), ['2', '3']);
 });

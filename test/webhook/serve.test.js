@@ -74,3 +74,21 @@ test('on SIGTERM it turns unready, answers on for the delay, sends clients elsew
   t.regex(output.stderr, /prom-client/);
   t.notRegex(output.stderr, /client-node/);
 });
+
+test('a log that nobody reads holds up no request', async (t) => {
+  const long = policyOn('long', {
+    forEach: '[1, 2, 3, 4, 5, 6, 7, 8]',
+    validate: 'false',
+    message: `{{ item }} ${'x'.repeat(500)}`,
+  });
+  const args = ['serve', '-p', folderWith(t, { 'p.json': long })(), '--plain-http', '--host=127.0.0.1', '--port=0'];
+  const child = spawn(process.execPath, [POLICY_BIN, ...args], { env: {} });
+  t.teardown(() => child.kill('SIGKILL'));
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  const [, port] = await until(() => /"port":(\d+)/.exec(output));
+  child.stdout.pause();
+  for (let i = 0; i < 150; i++) {
+    t.false((await send(`http://127.0.0.1:${port}/validate`, reviewFor(configMap('a')))).response.allowed);
+  }
+});

@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { InputError, throwIfErrors, type Diagnostic } from '../../documents/diagnostic.js';
 import { walk } from '../../documents/files.js';
 import { stringifyJson } from '../../documents/json.js';
+import { STANDARD_INPUT } from '../../documents/read.js';
 import { compilePolicies } from '../../engine/load.js';
 import { readPolicyDocuments } from '../../formats/rego/files.js';
 import { errorsOf, takeChanges, type Selection } from './changes.js';
@@ -46,7 +47,8 @@ export async function reloadFiles(
   previous: FileSelection,
   build: Build,
 ): Promise<FileSelection> {
-  const { versions, diagnostics } = await readVersions(paths);
+  const { versions, diagnostics } = await readVersions(paths.filter((path) => !isStream(path)));
+  for (const [file, version] of previous.inForce) if (isStream(file)) versions.set(file, version);
   throwIfErrors(diagnostics.filter(({ position }) => !position));
   const unreadable = new Map<string, Diagnostic[]>();
   for (const diagnostic of diagnostics.filter(({ severity }) => severity === 'error')) {
@@ -74,6 +76,12 @@ export async function reloadFiles(
   }
   requirePolicy(built, paths);
   return { inForce, built, rejected, warnings: diagnostics.filter(({ severity }) => severity === 'warning') };
+}
+
+/** Standard input or a pipe, which can be read only once. */
+function isStream(path: string): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return path === '-' || path === STANDARD_INPUT || (!!stats && !stats.isFile() && !stats.isDirectory());
 }
 
 function requirePolicy({ engine, warnings }: Built, paths: readonly string[]): void {

@@ -15,6 +15,9 @@ export interface Reload {
   warnings: Diagnostic[];
 }
 
+/** Between two looks at the files. A large folder is looked at less often, so that it takes a fiftieth of the time. */
+const POLL_GAP_MS = { least: 200, most: 2000 };
+
 export class PolicyStore {
   /** Undefined until the cluster's policies are known: deciding without them could admit what they deny. */
   engine: Engine | undefined;
@@ -25,6 +28,7 @@ export class PolicyStore {
   /** Why every file keeps the version that it had. */
   #filesHeld: Diagnostic[] | undefined;
   #fingerprints: { loaded: string; seen: string };
+  #nextPollAt = 0;
   #objects: Selection<Version, Built> | undefined;
   /** The objects as they were at the last reload. */
   #listed: readonly JsonObject[] = [];
@@ -74,8 +78,12 @@ export class PolicyStore {
   }
 
   async #refreshFiles(): Promise<boolean> {
+    const start = performance.now();
+    if (start < this.#nextPollAt) return false;
     const { loaded, seen } = this.#fingerprints;
     const now = fingerprintOf(this.#paths);
+    const cost = performance.now() - start;
+    this.#nextPollAt = start + Math.min(Math.max(50 * cost, POLL_GAP_MS.least), POLL_GAP_MS.most);
     this.#fingerprints.seen = now;
     // Files that are still changing may be half written.
     if (now === loaded || now !== seen) return false;

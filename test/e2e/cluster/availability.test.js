@@ -3,25 +3,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
 import { issueCertificate } from '#src/cluster/issue-certificate.js';
 import { certificateAuthority } from '../../support/certificates.js';
-import { configMap, forbidding, policyOn } from '../../support/server.js';
+import { configMap, forbidding, policyOn, reviewFor, send } from '../../support/server.js';
 import { eventually } from '../support/control-plane.js';
+import { clientIdentity } from './support/client-identity.js';
 import { configurationPath, NAME, NO_DEFAULT_POLICIES, withInstallation } from './support/installation.js';
 import { outcomeOf } from './support/objects.js';
 
 const SECRETS = `/api/v1/namespaces/${NAME}/secrets`;
 const DAY = 86_400_000;
-const valuesWith = (policies = {}, more = {}) => ({
+const apiServerIdentity = await clientIdentity('api-server');
+const valuesWith = (policies = {}, tls = {}) => ({
   policies: {
     ...NO_DEFAULT_POLICIES,
     guard: forbidding('guard', 'bad').spec,
     stamp: policyOn('stamp', { mutate: { set: { data: { stamped: 'yes' } } } }).spec,
     ...policies,
   },
-  ...more,
+  tls: { clientCa: apiServerIdentity.ca, clientNames: ['api-server'], ...tls },
 });
 
 const cluster = withInstallation(test, {
   replicas: 2,
+  apiServerFlags: [apiServerIdentity.flag],
   values: valuesWith(),
   prepare: ({ createNamespace }) => createNamespace('team'),
 });
@@ -58,6 +61,12 @@ async function rotated(change) {
   await change();
   await eventually(() => before.every(([replica, count]) => certificatesLoaded(replica) > count));
 }
+
+test('only the API server, with its client certificate, gets a verdict', async (t) => {
+  t.is(outcomeOf(await create('configmaps', configMap('bad'))), 'denied');
+  const url = `https://127.0.0.1:${running()[0].port}/validate`;
+  t.is((await send(url, reviewFor(configMap('bad')), { ca: await trusted() })).status, 403);
+});
 
 test('a policy reload that reaches one replica long before the other', (t) =>
   underLoad(t, async () => {
@@ -106,7 +115,7 @@ test("a rolling upgrade to a mounted certificate, and that certificate's renewal
       await cluster.apply({ ...secret, stringData: { 'tls.crt': cert, 'tls.key': key } });
     };
     await store();
-    await cluster.upgrade(valuesWith({}, { tls: { existingSecret: 'mounted' } }));
+    await cluster.upgrade(valuesWith({}, { existingSecret: 'mounted' }));
     const old = running();
     const replica = await cluster.addReplica();
     t.deepEqual(await Promise.all(old.map(({ stop }) => stop())), [0, 0]);

@@ -18,11 +18,11 @@ export function configurationPath(phase) {
   return `/apis/admissionregistration.k8s.io/v1/${phase}webhookconfigurations/${NAME}`;
 }
 
-/** Starts it before the file's tests and stops it after them. `values` may be a function of the cluster. */
-export function withInstallation(test, { values = {}, replicas = 1, controllers = false, prepare } = {}) {
+/** Starts it before the file's tests and stops it after them. `prepare` runs before the install. */
+export function withInstallation(test, { values = {}, replicas = 1, prepare, ...planeOptions } = {}) {
   const cluster = { replicas: [] };
   test.before(async () => {
-    const plane = await startControlPlane({ controllers });
+    const plane = await startControlPlane(planeOptions);
     const service = await startService(cluster.replicas);
     Object.assign(cluster, plane, operationsOn(plane, service, cluster.replicas));
     await plane.createNamespace(NAME, { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } });
