@@ -12,6 +12,9 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['diff', 'Show what a change of policy would deny, admit or mutate', () => import('./commands/diff.js')],
   ['build', 'Compile policies to a Wasm module', () => import('./commands/build.js')],
   ['serve', 'Answer admission requests from a cluster', () => import('./commands/serve.js')],
+  ['audit', 'Judge what is already in a cluster', () => import('./commands/audit.js')],
+  ['tolerations', 'List the taints and pools that a user may use', () => import('./commands/tolerations.js')],
+  ['snapshot', "Save a cluster's RBAC, namespaces and nodes for --context", () => import('./commands/snapshot.js')],
   ['list', 'List the built-in policies', () => import('./commands/list.js')],
   [
     'schema',
