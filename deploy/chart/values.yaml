@@ -91,6 +91,25 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 
+# Runs `policy audit` on a schedule, under a service account of its own. Its findings are in the Job's log.
+audit:
+  enabled: false
+  schedule: '17 3 * * *'
+  # Also keep them as PolicyReports. The CRDs of wgpolicyk8s.io/v1alpha2 must be installed.
+  writeReports: false
+  # Also judge by the cluster's ValidatingAdmissionPolicies, and Gatekeeper's and Kyverno's policies.
+  foreignPolicies: false
+  # It may list Services and whatever holds pods. Give it `list` on all else that your policies match: a type that it
+  # cannot list fails the Job.
+  extraRules: []
+  activeDeadlineSeconds: 3600
+  resources:
+    requests:
+      cpu: 100m
+      memory: 256Mi
+    limits:
+      memory: 768Mi
+
 monitoring:
   # The first two need the Prometheus operator. The dashboard is a ConfigMap for Grafana's sidecar.
   serviceMonitor: false
