@@ -92,6 +92,17 @@ test("a gator suite's inventory needs no declaration", async (t) => {
   t.regex((await policy(['test', '-p', at(), at('pod.json')])).stderr, /cannot tell which kinds/);
 });
 
+test('an audit runs constraints and plain Rego on what the cluster holds', async (t) => {
+  const at = folderWith(t, {
+    'policies/unique.json': stream(UNIQUE),
+    'policies/plain.rego': 'package plain\ndeny contains "host y is reserved" if input.data.host == "y"',
+    'dump.json': stream([hosting('a', 'x'), hosting('b', 'x'), hosting('c', 'y')]),
+  });
+  const { code, stdout } = await policy(['audit', '-p', at('policies'), '--context', at('dump.json')]);
+  t.is(code, 1);
+  t.regex(stdout, /ConfigMap b\/web has that host[^]*ConfigMap a\/web has that host[^]*host y is reserved/);
+});
+
 test('a built module needs no opa', async (t) => {
   const at = folderWith(t, {
     'policy.json': stream(UNIQUE),
