@@ -49,10 +49,10 @@ spec:
               type: object
               required: [key]
               properties:
-                key: *name
-                value: { type: string }
+                key: &key { type: string, x-format: labelKey }
+                value: &value { type: string, x-format: labelValue }
                 effect: { type: string, enum: [NoSchedule, NoExecute, PreferNoSchedule], default: NoSchedule }
-            nodeSelector: { type: object, minProperties: 1, additionalProperties: { type: string } }
+            nodeSelector: { type: object, minProperties: 1, propertyNames: *key, additionalProperties: *value }
             refinable:
               description: The node labels by which a build may choose within the pool.
               type: array

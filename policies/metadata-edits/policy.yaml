@@ -41,11 +41,9 @@ spec:
     managedByServer: >-
       ['uid', 'resourceVersion', 'generation', 'managedFields', 'selfLink', 'creationTimestamp', 'deletionTimestamp',
        'deletionGracePeriodSeconds']
-    oldLabels: jsonPath(oldObject, '$.metadata.labels')[?0].orValue({})
-    oldAnnotations: jsonPath(oldObject, '$.metadata.annotations')[?0].orValue({})
 
   functions:
-    changed(before, after): dyn(before.merge(after)).filter(key, before[?key] != after[?key])
+    changed(before, after): before.merge(after).filter(key, before[?key] != after[?key])
     # To the API server, an empty field is an absent one.
     filled(metadata): metadata.transformMap(field, value, !(value in [null, '', []]), value)
 
@@ -63,14 +61,14 @@ spec:
       message: '{{ item }} may not be added to metadata.finalizers, since only labels and annotations are editable'
 
     - name: labels
-      forEach: changed(variables.oldLabels, labels)
+      forEach: changed(oldLabels, labels)
       validate: item.matchesGlob(params.keys)
       at: object.metadata.?labels[?item]
       message: the label {{ item }} may not change, since the editable keys are {{ params.keys }}
 
     - name: annotations
       description: kubectl rewrites its own annotation with each apply, whatever was edited.
-      forEach: changed(variables.oldAnnotations, annotations)
+      forEach: changed(oldAnnotations, annotations)
       validate: item.matchesGlob(params.keys) || item == 'kubectl.kubernetes.io/last-applied-configuration'
       at: object.metadata.?annotations[?item]
       message: the annotation {{ item }} may not change, since the editable keys are {{ params.keys }}

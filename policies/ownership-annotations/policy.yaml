@@ -11,6 +11,7 @@ spec:
         description: The annotation that holds v1;NAMESPACE/GROUP/KIND/NAME;APIVERSION.
         type: string
         x-format: annotationKey
+        pattern: '(^|/)[^/]{1,50}$' # leaves room for the unique key's ID
         default: kapp.k14s.io/identity
       labels:
         description: The labels that are restored with it.
@@ -41,15 +42,13 @@ spec:
     - name: restore
       match: { operations: [UPDATE] }
       variables:
-        oldAnnotations: jsonPath(oldObject, '$.metadata.annotations')[?0].orValue({})
-        oldLabels: jsonPath(oldObject, '$.metadata.labels')[?0].orValue({})
-        own: ownIdentities(variables.oldAnnotations) + ownIdentities(annotations)
+        own: ownIdentities(oldAnnotations) + ownIdentities(annotations)
       when: ['!namesItself(variables.identity)', 'size(variables.own) > 0', '!requestedBy(params.owners)']
       mutate:
         set:
           metadata:
             annotations: { '{{ params.identityKey }}': '{{ variables.own[0] }}' }
-            labels: '{{ variables.oldLabels.transformMap(key, value, key in params.labels, value) }}'
+            labels: '{{ oldLabels.transformMap(key, value, key in params.labels, value) }}'
 
     - name: unique-key
       description: A parent's unique key has another ID, so a copy of it lands beside this one.

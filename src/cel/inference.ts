@@ -62,6 +62,8 @@ export class Inference {
       if (this.bindings.has(right)) return false;
     }
     if (left.kind === 'variable') return this.bind(left, right);
+    // Left open, the key of a `dyn` map would be fixed by its first use: as an index, it would become `int`.
+    if (this.objectsAreMaps && isDynamic(left)) for (const inner of right.parameters) this.unify(DYN, inner);
     if (isDynamic(left) || isDynamic(right)) return true;
     if (left === NULL || right === NULL) return isNullable(left) && isNullable(right);
     if (this.objectsAreMaps && (left.kind === 'object' || right.kind === 'object')) {

@@ -57,6 +57,8 @@ export function globalTypes(): Readonly<Record<string, CelType>> {
     subject: DYN,
     labels: mapType(STRING, STRING),
     annotations: mapType(STRING, STRING),
+    oldLabels: mapType(STRING, STRING),
+    oldAnnotations: mapType(STRING, STRING),
     pod: podType(),
     oldPod: podType(),
     containers: listType(celTypeOf('Container')),
@@ -86,10 +88,13 @@ export function lowerRequestField(path: string): Expr | undefined {
 }
 
 export function subjectDefinitions(reads: ReadonlySet<string>, perPod: boolean): Definition[] {
+  const oldSubject = (): Expr => (perPod ? oldPod() : identifier('oldObject'));
   const values: Record<string, () => Expr> = {
     subject: () => subjectOf(perPod),
     labels: () => metadataMap(subjectOf(perPod), 'labels'),
     annotations: () => metadataMap(subjectOf(perPod), 'annotations'),
+    oldLabels: () => metadataMap(oldSubject(), 'labels'),
+    oldAnnotations: () => metadataMap(oldSubject(), 'annotations'),
     oldPod,
     containers,
   };

@@ -11,11 +11,11 @@ import {
   typeOfSchema,
   type CelType,
 } from '../../cel/types.js';
-import { didYouMean } from '../../documents/diagnostic.js';
+import { didYouMean, type Diagnostic } from '../../documents/diagnostic.js';
 import { getKey, isObject, valueAt, type Json, type JsonObject } from '../../documents/json.js';
 import { checkSchema, withDefaults } from '../../documents/schema.js';
 import { pathsOf } from '../../kubernetes/workloads.js';
-import type { Field } from './field.js';
+import { Field } from './field.js';
 import { isProblem, parseJsonPath } from './json-path.js';
 import { PARAM_FORMATS } from './param-formats.js';
 import type { Params } from './scope.js';
@@ -45,14 +45,14 @@ export function readParams(field: Field<JsonObject | undefined>, schema: JsonObj
   }
   const value = withDefaults(given, schema) as JsonObject;
   const mistakes = checkSchema(field.document, field.path, schema, value);
+  const collect = (mistake: Diagnostic): void => void mistakes.push(mistake);
+  if (mistakes.length === 0) checkOwnKeywords(new Field(field.document, field.path, collect), value, schema, value);
   mistakes.forEach(field.report);
-  if (mistakes.length > 0) return undefined;
-  checkReferences(field, value, schema, value);
-  return { value, type: typeOfSchema(schema, 'params') };
+  return mistakes.length === 0 ? { value, type: typeOfSchema(schema, 'params') } : undefined;
 }
 
-/** `x-unique-by: name` on a list, and `x-enum-from: $.pools[*].name` on a value, relate one parameter to another. */
-function checkReferences(field: Field<unknown>, value: Json, schema: Json | undefined, root: JsonObject): void {
+/** `x-format`, and the two that relate one parameter to another: `x-unique-by` and `x-enum-from`. */
+function checkOwnKeywords(field: Field<unknown>, value: Json, schema: Json | undefined, root: JsonObject): void {
   if (!isObject(schema) || value === null) return;
   checkFormat(field, value, schema);
   const source = schema['x-enum-from'];
@@ -75,13 +75,13 @@ function checkReferences(field: Field<unknown>, value: Json, schema: Json | unde
           .child(key as string)
           .error(`\`${String(name)}\` is used twice`);
       if (name !== undefined) seen.add(name);
-      checkReferences(field.child(index), item, schema.items, root);
+      checkOwnKeywords(field.child(index), item, schema.items, root);
     });
   } else if (isObject(value)) {
     const properties = isObject(schema.properties) ? schema.properties : {};
     for (const [key, item] of Object.entries(value)) {
       checkFormat(field.child(key), key, schema.propertyNames, { key: true });
-      checkReferences(field.child(key), item, getKey(properties, key) ?? schema.additionalProperties, root);
+      checkOwnKeywords(field.child(key), item, getKey(properties, key) ?? schema.additionalProperties, root);
     }
   }
 }

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { judgeOf, pod, podSpec, policyOf, service, workload } from '../../support/language.js';
+import { judgeOf, objectOf, pod, podSpec, policyOf, service, workload } from '../../support/language.js';
 
 const spec = podSpec({
   initContainers: [{ name: 'setup', image: 'busybox' }],
@@ -148,4 +148,21 @@ test('an access check asks the same question whether it is written whole or in s
     t.is(whole.length, 1);
     t.deepEqual(whole, await questionsOf(`cel.bind(check, ${start}${steps}, check.check('get').allowed())`));
   }
+});
+
+test('oldLabels and oldAnnotations are those of the subject, and are empty on CREATE', async (t) => {
+  const rules = [{ name: 'r', validate: 'false', message: '{{ toJson([oldLabels, oldAnnotations]) }}' }];
+  const template = { metadata: { labels: { of: 'pod' } }, spec: podSpec() };
+  const oldObject = workload('Deployment', template, { annotations: { of: 'object' } });
+  const seen = async (kind, options) =>
+    (await judgeOf(policyOf({ match: { kinds: [kind] }, rules }))).messages(workload('Deployment'), options);
+  t.deepEqual(await seen('Pod', { oldObject }), ['[{"of":"pod"},{}]']);
+  t.deepEqual(await seen('Deployment', { oldObject }), ['[{},{"of":"object"}]']);
+  t.deepEqual([...(await seen('Pod')), ...(await seen('Deployment'))], ['[{},{}]', '[{},{}]']);
+});
+
+test('the keys of an untyped map are not taken for list indexes', async (t) => {
+  const message = "{{ object.data.keys().filter(key, object.data[key] == '').join(', ') }}";
+  const judge = await judgeOf(policyOf({ rules: [{ name: 'r', validate: 'false', message }] }));
+  t.deepEqual(await judge.messages(objectOf('v1', 'ConfigMap', { data: { a: '', b: 'x' } })), ['a']);
 });
