@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 const CHECKOUTS = {
   GATEKEEPER_LIBRARY: { repository: 'open-policy-agent/gatekeeper-library', script: './gatekeeper.js' },
   KYVERNO_POLICIES: { repository: 'kyverno/policies', script: './kyverno.js' },
-  POD_SECURITY_ADMISSION: { repository: 'kubernetes/pod-security-admission', script: './pod-security-workload.js' },
+  POD_SECURITY_ADMISSION: { repository: 'kubernetes/pod-security-admission', script: './pod-security-admission.js' },
 };
 
 const given = process.argv

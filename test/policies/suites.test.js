@@ -1,16 +1,17 @@
 import test from 'ava';
+import { builtinNames } from '#src/formats/tollgate/builtins.js';
 import { policy } from '../support/cli.js';
 import { judgeOf, pod, podSpec, policyOf } from '../support/language.js';
 
-for (const name of ['toleration-rbac', 'build-isolation']) {
+for (const name of builtinNames()) {
   test(`${name} passes its suite, in which every rule both passes and fails`, async (t) => {
     const { code, stdout, stderr } = await policy(['test', `policies/${name}`, '--min-coverage', '100']);
     t.is(code, 0, stdout + stderr);
   });
 }
 
-test('the example of `make demo` passes its suite', async (t) => {
-  const { code, stdout, stderr } = await policy(['test', 'examples/builds/test.yaml']);
+test('the examples pass their suites', async (t) => {
+  const { code, stdout, stderr } = await policy(['test', 'examples']);
   t.is(code, 0, stdout + stderr);
 });
 

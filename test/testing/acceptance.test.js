@@ -1,4 +1,4 @@
-// The two suites that define toleration-rbac and build-isolation: they pass, they can fail, and the webhook agrees.
+// The suites that define the built-in policies: they pass, they can fail, and the webhook agrees.
 import test from 'ava';
 import { JSONPath } from 'jsonpath-plus';
 import { readDocuments } from '#src/documents/read.js';
@@ -22,7 +22,7 @@ function flipsOf({ allowed, patched, message, values = {}, ...rest }) {
   ].flatMap((flip) => (flip ? [{ ...expect, ...flip }] : []));
 }
 
-async function serve(t, { policies, context }) {
+async function serve(t, { policies, context = [] }) {
   const at = folderWith(t, { 'policies.json': stream(policies), 'context.json': stream(context) });
   const server = await startServer(t, ['-p', at('policies.json'), '--context', at('context.json')]);
   await server.ready();
@@ -48,7 +48,7 @@ async function overHttp(url, { user, groups, object, oldObject, resource }, clus
   return { allowed, message: status?.message, patched: patch.length > 0, stored };
 }
 
-for (const name of ['toleration-rbac', 'build-isolation']) {
+for (const name of ['toleration-rbac', 'build-isolation', 'annotations', 'metadata', 'node-requirements']) {
   const file = `test/fixtures/cases/${name}.yaml`;
   const suite = readDocuments([file]).documents[0].value;
   const { cases } = suite.spec;
@@ -68,7 +68,7 @@ for (const name of ['toleration-rbac', 'build-isolation']) {
 
   test(`${name}: the webhook gives the same answers`, async (t) => {
     const url = await serve(t, suite.spec);
-    const { clusterObjects } = new FileFacts({ context: suite.spec.context });
+    const { clusterObjects } = new FileFacts({ context: suite.spec.context ?? [] });
     for (const testCase of cases) {
       const { message, values = {}, ...flags } = testCase.expect;
       const answer = await overHttp(url, testCase, clusterObjects);
