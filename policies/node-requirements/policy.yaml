@@ -94,7 +94,10 @@ spec:
         isPool: request.kind.kind == 'NodePool'
         labels: 'variables.isPool ? object.?spec.?template.?metadata.?labels : object.?spec.?labels'
         requirements: 'variables.isPool ? object.?spec.?template.?spec.?requirements : object.?spec.?requirements'
-        contradictions: requirements(variables.labels.orValue({})).conflicts(requirements(variables.requirements.orValue([])))
+        contradictions: >-
+          requirements(variables.labels.orValue({})).conflicts(requirements(variables.requirements.orValue([])))
       validate: size(variables.contradictions) == 0
       at: 'variables.isPool ? object.spec.template.spec.requirements : object.spec.requirements'
-      message: "no node could have both the labels and the requirements of this {{ request.kind.kind }}: {{ variables.contradictions.join('; ') }}"
+      message: >-
+        no node could meet both the labels and the requirements of this {{ request.kind.kind }}:
+        {{ variables.contradictions.join('; ') }}

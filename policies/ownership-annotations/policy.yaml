@@ -30,7 +30,8 @@ spec:
   variables:
     # The API version is left out, since one object can be written through several.
     self: >-
-      'v1;' + [object.metadata.?namespace.orValue(''), request.kind.group, request.kind.kind, object.metadata.name].join('/') + ';'
+      'v1;' + [object.metadata.?namespace.orValue(''), request.kind.group, request.kind.kind, object.metadata.name]
+        .join('/') + ';'
     identity: annotations[?params.identityKey].orValue('')
 
   functions:
@@ -40,10 +41,11 @@ spec:
 
   rules:
     - name: restore
+      description: The object is owned, but this update would leave its plain key naming another, or none.
       match: { operations: [UPDATE] }
       variables:
         own: ownIdentities(oldAnnotations) + ownIdentities(annotations)
-      when: ['!namesItself(variables.identity)', 'size(variables.own) > 0', '!requestedBy(params.owners)']
+      when: size(variables.own) > 0 && !namesItself(variables.identity) && !requestedBy(params.owners)
       mutate:
         set:
           metadata:
@@ -57,4 +59,5 @@ spec:
         id: sha256(variables.self).substring(0, 12)
       mutate:
         set:
-          { metadata: { annotations: { '{{ params.identityKey }}.{{ variables.id }}': '{{ variables.identity }}' } } }
+          metadata:
+            annotations: { '{{ params.identityKey }}.{{ variables.id }}': '{{ variables.identity }}' }

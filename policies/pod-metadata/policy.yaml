@@ -20,6 +20,7 @@ spec:
 
   variables:
     blocks: jsonPath(object, params.path)
+    podsResource: lookup(params.group + '/' + params.version, params.kind, request.namespace, labels[params.podLabel])
     # These say who manages an object. On a pod they would have that tool claim it, or prune it.
     ownershipKeys: >-
       ['kapp.k14s.io/*', 'argocd.argoproj.io/tracking-id', 'kubectl.kubernetes.io/last-applied-configuration']
@@ -49,7 +50,8 @@ spec:
         others: item.filter(field, !(field in ['labels', 'annotations']) && item[field] != null)
       validate: size(variables.others) == 0
       at: item[variables.others[0]]
-      message: "{{ params.path }} may not have {{ variables.others.join(', ') }}: only labels and annotations are editable"
+      message: >-
+        {{ params.path }} may not have {{ variables.others.join(', ') }}: only labels and annotations are editable
 
     - name: labels
       match: *resource
@@ -82,8 +84,7 @@ spec:
         policy, and that no pod could carry, is passed over.
       match: { kinds: [Pod], operations: [CREATE] }
       when: request.kind.kind == 'Pod' && params.podLabel in labels
-      forEach: >-
-        jsonPath(lookup(params.group + '/' + params.version, params.kind, request.namespace, labels[params.podLabel]).orValue({}), params.path)
+      forEach: jsonPath(variables.podsResource.orValue({}), params.path)
       variables:
         labels: >-
           entries(item, 'labels').transformMap(key, value,

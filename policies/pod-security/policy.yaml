@@ -59,7 +59,9 @@ spec:
     - name: hostProbesAndHostLifecycle
       forEach: containers
       variables:
-        handlers: '[?item.?livenessProbe, ?item.?readinessProbe, ?item.?startupProbe, ?item.?lifecycle.?postStart, ?item.?lifecycle.?preStop]'
+        handlers: >-
+          [?item.?livenessProbe, ?item.?readinessProbe, ?item.?startupProbe,
+           ?item.?lifecycle.?postStart, ?item.?lifecycle.?preStop]
         hosts: >-
           (jsonPath(variables.handlers, '$[*].httpGet.host') + jsonPath(variables.handlers, '$[*].tcpSocket.host'))
             .filter(host, host != '')
@@ -95,7 +97,8 @@ spec:
     - name: appArmorProfile
       description: A profile is chosen by a field or, in the older way, by an annotation.
       forEach: >-
-        variables.podAndContainers + annotations.filter(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/'))
+        variables.podAndContainers +
+          annotations.filter(key, key.startsWith('container.apparmor.security.beta.kubernetes.io/'))
       variables:
         isAnnotation: type(item) == string
       validate: >-
@@ -111,10 +114,11 @@ spec:
       forEach: variables.podAndContainers
       variables:
         options: jsonPath(item, '$.securityContext.seLinuxOptions')[?0].orValue({})
+        allowed: >-
+          {'user': [], 'role': [], 'type': ['container_t', 'container_init_t', 'container_kvm_t', 'container_engine_t']}
         refused: >-
           variables.options.transformList(field, value,
-            field in ['user', 'role', 'type'] && !(value in ['', null]) &&
-              !(field == 'type' && value in ['container_t', 'container_init_t', 'container_kvm_t', 'container_engine_t']),
+            !(value in ['', null]) && field in variables.allowed && !(value in variables.allowed[field]),
             field + '=' + value)
       validate: size(variables.refused) == 0
       at: item.securityContext.seLinuxOptions
@@ -173,12 +177,12 @@ spec:
       forEach: containers
       variables:
         refused: added(item).filter(name, name != 'NET_BIND_SERVICE' && name in variables.defaultCapabilities)
-        faults: >-
-          ('ALL' in jsonPath(item, '$.securityContext.capabilities.drop[*]') ? [] : ['must have ALL in securityContext.capabilities.drop']) +
-          (size(variables.refused) == 0 ? [] : ['must not have ' + variables.refused.join(', ') + ' in securityContext.capabilities.add'])
-      validate: size(variables.faults) == 0
+        dropsAll: "'ALL' in jsonPath(item, '$.securityContext.capabilities.drop[*]')"
+      validate: variables.dropsAll && size(variables.refused) == 0
       at: item.?securityContext.?capabilities
-      message: container {{ item.name }} {{ variables.faults.join(', and ') }}
+      message: >-
+        container {{ item.name }} must have ALL in securityContext.capabilities.drop, and add no more than
+        NET_BIND_SERVICE{{ size(variables.refused) > 0 ? ', but adds ' + variables.refused.join(', ') : '' }}
 
     - name: seccompProfile_restricted
       when: variables.restrictedLinux

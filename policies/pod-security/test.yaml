@@ -230,7 +230,7 @@ spec:
         spec:
           <<: *spec
           containers: [{ <<: *c, securityContext: { <<: *context, capabilities: { drop: [ALL], add: [CHOWN] } } }]
-      expect: { allowed: false, rule: capabilities_restricted, message: must not have CHOWN in }
+      expect: { allowed: false, rule: capabilities_restricted, message: but adds CHOWN }
     - name: the baseline holds too
       object:
         <<: *pod
