@@ -1,4 +1,5 @@
 // Every manifest under examples/ goes through `policy test`, and through a real API server that calls `policy serve`.
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -11,11 +12,24 @@ import { userNamed } from '#src/testing/admission.js';
 import { folderWith, policy, startPolicy } from '../support/cli.js';
 import { eventually, startControlPlane } from './support/control-plane.js';
 import { ExampleCluster } from './support/example-cluster.js';
+import { programPath } from './support/programs.js';
 
-const examples = readdirSync('examples').filter((name) =>
-  ['policies', 'manifests'].every((part) => existsSync(`examples/${name}/${part}`)),
-);
-const objectsIn = (folder) => (existsSync(folder) ? readDocuments([folder]).documents.map(({ value }) => value) : []);
+const examples = readdirSync('examples').filter((name) => existsSync(`examples/${name}/policies`));
+const objectsIn = (paths) => readDocuments(paths).documents.map(({ value }) => value);
+
+/** Whatever is not a policy, context, the user's name or a suite is a manifest. A chart is rendered. */
+function partsOf(t, name) {
+  const at = (part) => `examples/${name}/${part}`;
+  const rendered = () => execFileSync(programPath('helm'), ['template', name, at('chart')]);
+  return {
+    policies: at('policies'),
+    context: ['context', 'grants'].map(at).filter(existsSync),
+    user: userNamed(existsSync(at('user')) ? readFileSync(at('user'), 'utf8').trim() : undefined),
+    manifests: readdirSync(at(''))
+      .filter((part) => !/^(policies|context|grants|user|test\.yaml|.*\.md)$/.test(part))
+      .map((part) => (part === 'chart' ? folderWith(t, { 'chart.yaml': rendered() })() : at(part))),
+  };
+}
 
 let plane, cluster, port;
 const seen = { allowed: 0, denied: 0, mutated: 0 };
@@ -69,12 +83,9 @@ function serversLast(value) {
 
 for (const name of examples) {
   test(`${name}: the cluster's verdicts and mutations are those of policy test`, async (t) => {
-    const [policies, context, manifests, userFile] = ['policies', 'context', 'manifests', 'user'].map(
-      (part) => `examples/${name}/${part}`,
-    );
-    const user = userNamed(existsSync(userFile) ? readFileSync(userFile, 'utf8').trim() : undefined);
-    const facts = existsSync(context) ? ['--context', context] : [];
-    const offline = await policy(['test', '-p', policies, ...facts, '--as', user.username, '-o', 'json', manifests]);
+    const { policies, context, user, manifests } = partsOf(t, name);
+    const options = [...context.flatMap((path) => ['--context', path]), '--as', user.username, '-o', 'json'];
+    const offline = await policy(['test', '-p', policies, ...options, ...manifests]);
     t.not(offline.code, 2, offline.stderr);
     const { results } = parseJson(offline.stdout);
     const objects = objectsIn(manifests);
