@@ -26,3 +26,13 @@ export interface ReadResult {
   /** Files found in a folder that hold no Kubernetes object. */
   skipped: string[];
 }
+
+/** A document with some fields changed, whose positions are still those of its file. */
+export function withValue(document: SourceDocument, value: JsonObject): SourceDocument {
+  return {
+    file: document.file,
+    value,
+    locate: (path, options) => document.locate(path, options),
+    child: (path) => document.child(path),
+  };
+}

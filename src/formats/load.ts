@@ -87,7 +87,7 @@ function sortByFormat(documents: readonly SourceDocument[], report: LoweringCont
     const { group, kind, namespace, name } = identityOf(document);
     if (group === 'tollgate.dev' && kind === 'PolicyTest') continue;
     if (group === 'test.gatekeeper.sh' && kind === 'Suite') continue;
-    if (group === 'cli.kyverno.io' || group === 'chainsaw.kyverno.io') continue;
+    if (/^(cli|chainsaw)\.kyverno\.io$/.test(group) || (group === 'kyverno.io' && kind === 'Test')) continue;
     const format = FORMATS.find((candidate) => kindsOf(candidate, group).some((own) => own === kind || own === '*'));
     if (!format) {
       const problem = unclaimedPolicy(document);

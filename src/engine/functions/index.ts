@@ -2,6 +2,7 @@
 import { access } from './access.js';
 import { authorizer } from './authorizer.js';
 import { conversions } from './conversions.js';
+import { drafts } from './drafts.js';
 import { embedded } from './embedded.js';
 import { encoding } from './encoding.js';
 import { images } from './images.js';
@@ -25,6 +26,7 @@ const libraries: HostLibrary[] = [
   access,
   authorizer,
   conversions,
+  drafts,
   embedded,
   encoding,
   images,

@@ -1,4 +1,5 @@
 import type { Expr } from '../../cel/ast.js';
+import { identifier } from '../../cel/build.js';
 import { kubernetesFunctions } from '../../cel/declarations/index.js';
 import { checkExpression, type Environment, type Problem } from '../../cel/expression.js';
 import { RESERVED } from '../../cel/parser.js';
@@ -79,6 +80,12 @@ export class Scope {
     return this.check(path, options).expr;
   }
 
+  /** Names an expression that several others read. */
+  define(name: string, value: Expr): Expr {
+    this.definitions.push({ name, value });
+    return identifier(name);
+  }
+
   /** Gives roots other values within one expression, and within the variables that it reads. */
   rebound(expr: Expr, values: Readonly<Record<string, Expr>>): Expr {
     if (this.dialect.lenient) return expr;
@@ -99,7 +106,8 @@ export class Scope {
     return true;
   }
 
-  private neededBy(names: ReadonlySet<string>): Definition[] {
+  /** The definitions that those names read, directly or not. */
+  neededBy(names: ReadonlySet<string>): Definition[] {
     const needed = new Set(names);
     const definitions: Definition[] = [];
     for (const definition of this.definitions.toReversed()) {

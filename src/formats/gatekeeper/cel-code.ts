@@ -1,13 +1,14 @@
 // A template's K8sNativeValidation source, which is the body of a ValidatingAdmissionPolicy.
 import { constant } from '../../cel/build.js';
 import { DYN } from '../../cel/types.js';
+import { withValue } from '../../documents/document.js';
 import { throwIfErrors, type Diagnostic } from '../../documents/diagnostic.js';
 import { stringAt, stringifyJson, valueAt, type Path } from '../../documents/json.js';
 import { checkSchema } from '../../documents/schema.js';
 import { Scope } from '../admission/scope.js';
 import { lowerMatchConditions, lowerValidations } from '../admission/validations.js';
 import { CEL_SOURCE } from './schemas.js';
-import { withValue, type Template, type TemplateCode } from './template.js';
+import type { Template, TemplateCode } from './template.js';
 
 /** What Gatekeeper puts before a template's own variables. `params` is the constraint. */
 const GIVEN_VARIABLES = [

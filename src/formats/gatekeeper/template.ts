@@ -78,13 +78,3 @@ export function readTemplate(document: SourceDocument): Template {
     code: codeOf(document, target),
   };
 }
-
-/** A document with some fields changed, whose positions are still those of its file. */
-export function withValue(document: SourceDocument, value: JsonObject): SourceDocument {
-  return {
-    file: document.file,
-    value,
-    locate: (path, options) => document.locate(path, options),
-    child: (path) => document.child(path),
-  };
-}

@@ -30,7 +30,8 @@ export function controllerDefinitions(): Definition[] {
   ];
 }
 
-export const TEMPLATE_PATH = identifier('@kyverno.template');
+const TEMPLATE_PATH = identifier('@kyverno.template');
+export const SENT_OBJECT = identifier('@kyverno.object');
 
 /** Lets an expression in a group that covers controllers see the controller itself. */
 export function asSent(body: Expr): Expr {
@@ -46,13 +47,12 @@ const METADATA: Readonly<Record<Phase, string>> = {
     .merge({?'labels': @metadata.?labels, ?'annotations': @metadata.?annotations})`,
 };
 
-function viewOf(name: string, phase: Phase): Definition {
-  const value = internalCel(
+function viewOf(sent: Expr, phase: Phase): Expr {
+  return internalCel(
     `sent == null || size(path) == 0 ? sent : cel.bind(@metadata, @at(sent, path + ['metadata']).orValue({}),
       sent.without(['spec']).merge({'metadata': ${METADATA[phase]}, ?'spec': @at(sent, path + ['spec'])}))`,
-    { sent: identifier(name), path: TEMPLATE_PATH },
+    { sent, path: TEMPLATE_PATH },
   );
-  return { name, value };
 }
 
 /** Changing these would make a Deployment replace its ReplicaSet without end, or make the API server refuse a Job. */
@@ -76,7 +76,10 @@ function podRuleOf({ resourceRules = [], excludeResourceRules, objectSelector }:
 export interface Coverage {
   resourceRules: ResourceRule[];
   match: Condition[];
-  definitions: Definition[];
+  /** The path to the template in the object. */
+  template: Expr;
+  /** What expressions see in place of a pod or a controller. */
+  viewOf(sent: Expr): Expr;
 }
 
 /** What a policy's group needs to cover controllers, if it covers any. */
@@ -109,6 +112,7 @@ export function coverControllers(
   return {
     resourceRules: [podRule, ...rules],
     match: phase === 'mutate' ? [changeableTemplate()] : [],
-    definitions: [viewOf('object', phase), viewOf('oldObject', phase)],
+    template: TEMPLATE_PATH,
+    viewOf: (sent) => viewOf(sent, phase),
   };
 }

@@ -9,7 +9,7 @@ import type { RunSuite } from './format.js';
 export interface SuiteFormat {
   group: string;
   kind: string;
-  /** Where its tool looks: a file of that name is a suite even without a kind, and even in that hidden folder. */
+  /** Where its tool looks: a file of that name is a suite whatever its kind, even in that hidden folder. */
   home?: { file: string; folder: string };
   /** Imported only when there is a suite for it. */
   load(): Promise<RunSuite>;
@@ -32,14 +32,15 @@ function typeOf({ value }: SourceDocument): { group: string; kind: string } {
 
 export function suiteFormatOf(document: SourceDocument): SuiteFormat | undefined {
   const { group, kind } = typeOf(document);
-  return FORMATS.find((format) =>
-    kind === '' ? format.home?.file === basename(document.file) : format.group === group && format.kind === kind,
+  return (
+    FORMATS.find((format) => format.group === group && format.kind === kind) ??
+    FORMATS.find(({ home }) => home?.file === basename(document.file))
   );
 }
 
-/** The suites among what a walk of folders has passed over. */
-export function hiddenSuites(skipped: readonly string[]): string[] {
-  return skipped.flatMap((path) =>
+/** The suites that some paths name by their file or their hidden folder. */
+export function suitesAtHome(paths: readonly string[]): string[] {
+  return paths.flatMap((path) =>
     FORMATS.flatMap(({ home }) => {
       const file = basename(path) === home?.folder ? join(path, home.file) : path;
       return basename(file) === home?.file && existsSync(file) ? [file] : [];

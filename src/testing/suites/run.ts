@@ -17,7 +17,7 @@ import { explain, type Explanation } from '../explain.js';
 import { Judge, type Step } from '../judge.js';
 import { concealer } from '../../engine/secrets.js';
 import type { CaseOutcome, SuiteTools } from './format.js';
-import { hiddenSuites, misspeltSuite, suiteFormatOf, type SuiteFormat } from './formats.js';
+import { misspeltSuite, suiteFormatOf, suitesAtHome, type SuiteFormat } from './formats.js';
 
 export interface SuiteSettings {
   digestKey?: string;
@@ -98,8 +98,8 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
 }
 
 function readWithHiddenSuites(path: string): { documents: SourceDocument[]; diagnostics: Diagnostic[] } {
-  const { documents, diagnostics, skipped } = readDocuments([path]);
-  const hidden = readDocuments(hiddenSuites(skipped), { anyMap: true });
+  const { documents, diagnostics, skipped } = readDocuments([path], { anyMap: suitesAtHome([path]).includes(path) });
+  const hidden = readDocuments(suitesAtHome(skipped), { anyMap: true });
   return { documents: [...documents, ...hidden.documents], diagnostics: [...diagnostics, ...hidden.diagnostics] };
 }
 

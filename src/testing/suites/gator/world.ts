@@ -1,12 +1,12 @@
 // What gator gives a constraint to judge. Unlike a cluster it adds nothing: no namespace, no user and no defaults.
 import { InputError } from '../../../documents/diagnostic.js';
-import type { SourceDocument } from '../../../documents/document.js';
+import { withValue, type SourceDocument } from '../../../documents/document.js';
 import { documentOf } from '../../../documents/read.js';
 import { isObject, stringAt, valueAt, type JsonObject } from '../../../documents/json.js';
 import type { FactSource } from '../../../engine/facts.js';
 import { actionsAt, type ConstraintSpec } from '../../../formats/gatekeeper/constraint.js';
 import { ENFORCEMENT_POINTS } from '../../../formats/gatekeeper/schemas.js';
-import { TARGET, withValue } from '../../../formats/gatekeeper/template.js';
+import { TARGET } from '../../../formats/gatekeeper/template.js';
 import type { AdmissionRequest } from '../../../kubernetes/admission.js';
 import { objectAt } from '../../../kubernetes/fields.js';
 import { parseApiVersion, resourceOf } from '../../../kubernetes/resources.js';

@@ -1,8 +1,9 @@
 // The kyverno-test.yaml files of `kyverno test`. Each resource that a result names is one case.
 import { didYouMean } from '../../../documents/diagnostic.js';
-import type { SourceDocument } from '../../../documents/document.js';
+import { withValue, type SourceDocument } from '../../../documents/document.js';
 import type { JsonObject, Path } from '../../../documents/json.js';
 import type { Phase } from '../../../formats/rules.js';
+import { objectAt } from '../../../kubernetes/fields.js';
 import { applyPatch } from '../../../kubernetes/patch.js';
 import type { Judge } from '../../judge.js';
 import type { CaseOutcome, Mismatch, RunSuite, SuiteTools } from '../format.js';
@@ -124,10 +125,25 @@ function unknown(about: string, name: string, known: readonly string[]): Mismatc
   return { about, expected: name, actual: [actual] };
 }
 
+/** Kyverno's CLI has no API server to convert an object to the version that a policy names. */
+function matchingExactly(document: SourceDocument): SourceDocument {
+  const { value } = document;
+  const constraints = objectAt(value, ['spec', 'matchConstraints']);
+  if (!constraints || !String(value.apiVersion).startsWith('policies.kyverno.io/')) return document;
+  const spec = { ...objectAt(value, ['spec']), matchConstraints: { ...constraints, matchPolicy: 'Exact' } };
+  return withValue(document, { ...value, spec });
+}
+
 export const runKyvernoTest: RunSuite = async function* (suite, tools) {
   const test = decodedTest(suite);
   const world = new World(suite, test, tools);
   const policies = ['policies', 'exceptions', 'paramResources'].flatMap((field) => world.documents(field));
-  const runner = new Runner(suite, tools, world, await tools.load(policies), reasonsToSkip(policies));
+  const runner = new Runner(
+    suite,
+    tools,
+    world,
+    await tools.load(policies.map(matchingExactly)),
+    reasonsToSkip(policies),
+  );
   for (const [index, result] of test.results.entries()) yield* runner.run(result, ['results', index]);
 };
