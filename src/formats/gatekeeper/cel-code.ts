@@ -1,8 +1,8 @@
 // A template's K8sNativeValidation source, which is the body of a ValidatingAdmissionPolicy.
 import { constant } from '../../cel/build.js';
 import { DYN } from '../../cel/types.js';
-import { withValue } from '../../documents/document.js';
 import { throwIfErrors, type Diagnostic } from '../../documents/diagnostic.js';
+import { withValue } from '../../documents/document.js';
 import { stringAt, stringifyJson, valueAt, type Path } from '../../documents/json.js';
 import { checkSchema } from '../../documents/schema.js';
 import { Scope } from '../admission/scope.js';

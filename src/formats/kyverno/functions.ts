@@ -1,9 +1,10 @@
 // The functions that Kyverno has beyond Kubernetes, and what each is lowered to.
 import type { Expr } from '../../cel/ast.js';
 import { constant, list } from '../../cel/build.js';
-import { declare, kubernetesFunctions } from '../../cel/declarations/index.js';
+import { declare, kubernetesFunctions, type Declarations } from '../../cel/declarations/index.js';
 import { internalCel, type Problem } from '../../cel/expression.js';
 import { mapChildren } from '../../cel/walk.js';
+import type { Dialect } from '../admission/scope.js';
 import { REFUSED_FUNCTIONS } from './refusals.js';
 
 /** One without `means` is the host function of its first name. In `means`, the arguments are `a` to `d`. */
@@ -108,7 +109,10 @@ const REFUSALS = new Map(
 );
 
 /** `namespace` is that of a namespaced policy, whose `resource` functions take none. */
-export function kyvernoFunctions(namespace: string | undefined) {
+export function kyvernoFunctions(namespace: string | undefined): {
+  functions: Declarations;
+  translate: Dialect['translate'];
+} {
   const helpers = new Map(
     [...HELPERS, ...resourceHelpers(namespace !== undefined)].flatMap((one) => one.names.map((name) => [name, one])),
   );
