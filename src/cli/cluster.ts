@@ -1,4 +1,4 @@
-// What `audit`, `tolerations` and `snapshot` share: finding the cluster, or the files that stand for it.
+// What the commands that work on a cluster share: finding it, or the files that stand for it.
 import { InvalidArgumentError, Option } from 'commander';
 import type { ClusterClient } from '../cluster/client.js';
 import { locateCluster } from '../cluster/location.js';
@@ -16,8 +16,8 @@ export function kubeconfigOption(): Option {
   return new Option('--kubeconfig <file>', description).argParser(notEmpty);
 }
 
-/** A name that no namespace can have would find nothing, and look like a clean result. */
-export function namespaceName(text: string): string {
+/** The parser of an option that names a namespace, a Service or the like. */
+export function dnsLabel(text: string): string {
   if (dns1123Label(text).length === 0) return text;
   throw new InvalidArgumentError('It must be at most 63 lower-case letters, digits and inner hyphens.');
 }

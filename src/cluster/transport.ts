@@ -99,7 +99,8 @@ export class Transport {
         const open = this.#server.protocol === 'http:' ? plainRequest : tlsRequest;
         request = open(this.#server, { ...credentials, method, path: fullPath, headers, signal });
         request.on('error', fail).on('response', (response) => read(response).then(resolve, fail));
-        request.end(body);
+        // With a string, Node would write the headers as UTF-8 too, and not a byte for each character.
+        request.end(body && Buffer.from(body));
       };
       this.#credentials().then(send).catch(fail);
     }).finally(() => clearTimeout(timer));

@@ -80,7 +80,7 @@ test.serial("the API server accepts the guide's files, and its way to start with
   const made = await plane.kubectl(['apply', '--validate=strict', '--warnings-as-errors', '-o=name', ...files]);
   t.is(made.trim().split('\n').length, 13);
 
-  const [, patch] = /kubectl patch --local .* -p '(.*)' -o yaml/.exec(readFileSync('docs/isolating-builds.md', 'utf8'));
+  const [, patch] = /kubectl patch --local .* -p '(.*)' -o json/.exec(readFileSync('docs/isolating-builds.md', 'utf8'));
   const input = await plane.kubectl([
     'patch',
     '--local',
@@ -88,10 +88,13 @@ test.serial("the API server accepts the guide's files, and its way to start with
     '--type=merge',
     '-p',
     patch,
-    '-o=yaml',
+    '-o=json',
   ]);
-  const actions = ['--dry-run=server', '-o=jsonpath={.items[*].spec.action}'];
-  t.is(await plane.kubectl(['apply', '-f-', ...actions], { input }), 'Warn Warn');
+  const { items } = JSON.parse(await plane.kubectl(['apply', '-f-', '--dry-run=server', '-o=json'], { input }));
+  t.deepEqual(
+    items.map(({ spec }) => spec.action),
+    ['Warn', 'Warn'],
+  );
 });
 
 test.serial("the audit's CronJob passes pod-security at restricted", async (t) => {
@@ -202,7 +205,7 @@ test.serial(
     const brokenBy = (wanted) => [
       ...new Set(results.find(({ name }) => name === wanted).violations.map((one) => one.policy)),
     ];
-    t.deepEqual(brokenBy('snoop').sort(), ['Check/check', 'default-pod-security', 'host', 'kyverno', 'native']);
+    t.deepEqual(brokenBy('snoop').sort(), ['check', 'default-pod-security', 'host', 'kyverno', 'native']);
     t.deepEqual([brokenBy('scheduled'), brokenBy('storefront-1')], [[], ['builds']]);
     t.false(results.some(({ namespace }) => namespace === 'tollgate'));
     t.deepEqual(

@@ -6,7 +6,7 @@ import { loadPolicies, type Policies } from '../../audit/policies.js';
 import { ReportWriter } from '../../audit/report-writer.js';
 import { isAudited } from '../../audit/targets.js';
 import { InputError, type Diagnostic } from '../../documents/diagnostic.js';
-import { clusterOrFiles, kubeconfigOption, namespaceName } from '../cluster.js';
+import { clusterOrFiles, kubeconfigOption, dnsLabel } from '../cluster.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { digestKeyOf } from '../digest-key.js';
 import { printDiagnostics, type Io } from '../io.js';
@@ -35,9 +35,9 @@ export function define(command: Command): void {
     .addOption(kubeconfigOption())
     .option('--no-cluster-policies', 'ignore all the policies that the cluster holds')
     .option('--no-foreign-policies', "ignore the cluster's ValidatingAdmissionPolicies, and Gatekeeper's and Kyverno's")
-    .addOption(namespaceOption('only this namespace (default: the whole cluster)').argParser(namespaceName))
+    .addOption(namespaceOption('only this namespace (default: the whole cluster)').argParser(dnsLabel))
     .option('--spare-namespace <name>', 'a namespace to leave out (repeatable)', (name, earlier?: string[]) =>
-      repeated(namespaceName(name), earlier),
+      repeated(dnsLabel(name), earlier),
     )
     .addOption(outputOption(AUDIT_FORMATS))
     .option('--write-reports', 'store PolicyReports in the cluster, and remove those that no longer hold')

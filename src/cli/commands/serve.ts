@@ -4,6 +4,7 @@ import { locateCluster } from '../../cluster/location.js';
 import { InputError } from '../../documents/diagnostic.js';
 import { createLog } from '../../webhook/log.js';
 import { serve, type TlsOptions } from '../../webhook/server.js';
+import { dnsLabel, kubeconfigOption } from '../cluster.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { digestKeyOf } from '../digest-key.js';
 import type { Io } from '../io.js';
@@ -51,7 +52,7 @@ export function define(command: Command): void {
     .optionsGroup('Policies and facts:')
     .addOption(policiesOption())
     .addOption(contextOption().conflicts(['kubeconfig', 'manageWebhooks']))
-    .option('--kubeconfig <file>', "the cluster (default: KUBECONFIG, ~/.kube/config, the pod's own)", notEmpty)
+    .addOption(kubeconfigOption())
     .option('--no-cluster-policies', "ignore the cluster's Policy, Workload and Exception objects")
     .optionsGroup('Listening:')
     .option('--host <address>', 'the address to listen on (default: all)', notEmpty)
@@ -61,17 +62,17 @@ export function define(command: Command): void {
     .option('--tls-key <file>', 'its private key', notEmpty)
     .addOption(
       new Option('--tls-secret <name>', 'make and renew the certificate, in this Secret')
-        .argParser(objectName)
+        .argParser(dnsLabel)
         .conflicts(['tlsCert', 'tlsKey']),
     )
     .addOption(new Option('--plain-http', 'serve without TLS, which no API server accepts').conflicts(tlsOptions))
     .option('--client-ca <file>', 'give verdicts only to clients with a certificate from this CA', notEmpty)
     .option('--client-name <name>', 'and with this common name (repeatable)', repeated)
     .optionsGroup('Webhook configurations:')
-    .option('--manage-webhooks <name>', 'keep the two of this name, which call the Service of this name', objectName)
-    .option('-n, --namespace <name>', "the server's own namespace (default: the pod's or the context's)", objectName)
+    .option('--manage-webhooks <name>', 'keep the two of this name, which call the Service of this name', dnsLabel)
+    .option('-n, --namespace <name>', "the server's own namespace (default: the pod's or the context's)", dnsLabel)
     .option('--spare-namespace <name>', 'a further namespace to leave alone (repeatable)', (name, earlier?: string[]) =>
-      repeated(objectName(name), earlier),
+      repeated(dnsLabel(name), earlier),
     )
     .option('--webhook-url <url>', 'an https: address to call in place of the Service', webhookUrl)
     .option('--webhook-timeout <seconds>', 'how long the API server waits (default: 10)', wholeNumber(1, 30))
@@ -142,11 +143,6 @@ function wholeNumber(least: number, most: number): (text: string) => number {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   };
-}
-
-function objectName(text: string): string {
-  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
-  throw new InvalidArgumentError('It must be at most 63 lower-case letters, digits and inner hyphens.');
 }
 
 function webhookUrl(text: string): string {

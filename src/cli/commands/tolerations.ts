@@ -6,7 +6,7 @@ import { loadPolicies } from '../../audit/policies.js';
 import { clusterStandpoint, fileStandpoint } from '../../audit/standpoint.js';
 import { InputError } from '../../documents/diagnostic.js';
 import { userNamed } from '../../testing/admission.js';
-import { clusterOrFiles, kubeconfigOption, namespaceName } from '../cluster.js';
+import { clusterOrFiles, kubeconfigOption, dnsLabel } from '../cluster.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
 import { checkStandardInput } from '../judging.js';
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     .addOption(kubeconfigOption())
     .addOption(asOption())
     .addOption(asGroupOption())
-    .addOption(namespaceOption("the namespace (default: the kubeconfig's)").argParser(namespaceName))
+    .addOption(namespaceOption("the namespace (default: the kubeconfig's)").argParser(dnsLabel))
     .addOption(outputOption(['text', 'json']));
   addExamples(command, {
     'What may I use here?': 'policy tolerations -n ci',

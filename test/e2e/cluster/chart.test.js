@@ -25,6 +25,12 @@ const EVERY_OPTION = {
   priorityClassName: 'system-cluster-critical',
   nodeSelector: { 'kubernetes.io/os': 'linux' },
   tolerations: [{ key: 'CriticalAddonsOnly', operator: 'Exists' }],
+  audit: {
+    enabled: true,
+    writeReports: true,
+    foreignPolicies: true,
+    extraRules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['list'] }],
+  },
   monitoring: { serviceMonitor: true, alerts: true, dashboard: true, labels: { release: 'prometheus' } },
 };
 
