@@ -45,7 +45,7 @@ export function checkException(exception: SourceDocument, policies: readonly Sou
     const namesake = policies.find((policy) => nameOf(policy) === ref.name);
     report({
       severity: 'warning',
-      message: `the PolicyException \`${nameOf(exception)}\` names the ${ref.kind} \`${ref.name}\`, which does not exist`,
+      message: `the PolicyException \`${nameOf(exception)}\` names the ${ref.kind} \`${ref.name}\`, which is not among the policies`,
       position: exception.locate(['spec', 'policyRefs', index]),
       help: namesake ? `it is a ${kindOf(namesake)}` : didYouMean(ref.name, policies.map(nameOf)),
     });

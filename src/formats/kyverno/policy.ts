@@ -45,6 +45,11 @@ export function lowerPolicy(
     match.unshift({ unmet: `the object is not in the namespace ${namespace}`, test: isOwn });
     reach.namespaces = [namespace];
   }
+  if (spec.evaluation?.background?.enabled === false) {
+    // Only an audit knows no author.
+    const test = internalCel('@try(@request.userInfo != null, false)');
+    match.push({ unmet: 'the policy is off for background scans', test });
+  }
   return {
     policy: policyNameOf(policy),
     phase,

@@ -10,7 +10,7 @@ export interface PolicySpec {
   failurePolicy?: 'Fail' | 'Ignore';
   validationActions?: Action[];
   autogen?: { podControllers?: { controllers?: string[] } };
-  evaluation?: { admission?: { enabled?: boolean }; useServerSideApply?: boolean };
+  evaluation?: { admission?: { enabled?: boolean }; background?: { enabled?: boolean }; useServerSideApply?: boolean };
 }
 
 export interface ExceptionSpec {

@@ -53,7 +53,7 @@ test('what would silently do less than it says is reported', async (t) => {
     ],
     [[{ ...validating(['true']), kind: 'NamespacedValidatingPolicy' }], /^warning: .*only in `default`/],
     [[mutating([LABEL], { evaluation: { admission: { enabled: false } } })], /^error: .*would never run/],
-    [[mutating([LABEL]), exception('true')], /^warning: .*does not exist \(it is a MutatingPolicy\)/],
+    [[mutating([LABEL]), exception('true')], /^warning: .*not among the policies \(it is a MutatingPolicy\)/],
     [[validating(['true']), exception('true', { expiresAt: 'soon' })], /^error: `soon` is not a time/],
     [[validating(['true']), exception('objet.kind == 1')], /^error: .*did you mean `object`/],
   ];

@@ -29,6 +29,12 @@ test('every API version runs, with its actions and messages', async (t) => {
   ]);
 });
 
+test('an audit passes over a policy that is off for background scans', async (t) => {
+  const { faults } = await judgeOf([validating([noHostNetwork], { evaluation: { background: { enabled: false } } })]);
+  t.deepEqual(await faults(bad), DENIED);
+  t.deepEqual(await faults(bad, { authorless: true }), []);
+});
+
 test('a validation may rely on those before it', async (t) => {
   const { faults } = await judgeOf([
     validating([
