@@ -3,6 +3,7 @@ import { isObject, parseJson, stringifyJson, type JsonObject } from '../document
 import { MalformedReviewError } from './decision.js';
 import type { Hearing } from './hearing.js';
 import { MOST_VALUES_TO_MUTATE } from './limits.js';
+import { isIdle, oldAmong } from './old-findings.js';
 import type { PolicyModule, Report } from './policy-module.js';
 
 export class Draft {
@@ -11,6 +12,8 @@ export class Draft {
   private readonly reports = new Map<PolicyModule, Report[]>();
   /** How often the object has changed. */
   version = 0;
+  /** The errors that the old object gives too, on an idle UPDATE. */
+  readonly oldErrors = new Set<Report>();
 
   constructor(
     public input: ArrayBuffer,
@@ -39,7 +42,11 @@ export class Draft {
   /** What all of a module's mutating rules say of the object as it now is. */
   async reportsOf(module: PolicyModule): Promise<Report[]> {
     let reports = this.reports.get(module);
-    if (!reports) this.reports.set(module, (reports = await this.hearing.evaluate(module, this.input)));
+    if (reports) return reports;
+    this.reports.set(module, (reports = await this.hearing.evaluate(module, this.input)));
+    if (reports.some(isIdle)) {
+      for (const report of await oldAmong(reports, module, this.input, this.hearing)) this.oldErrors.add(report);
+    }
     return reports;
   }
 }

@@ -107,7 +107,8 @@ export class Mutation {
     const onlyTraced = report.event === Event.NotMatched || report.event === Event.Skipped;
     const repeated = report.event === Event.Matched && this.matched.has(report.group);
     if (report.event === Event.Matched) this.matched.add(report.group);
-    if (!repeated && (this.pass === 1 || !onlyTraced)) this.hearing.findings.record(report);
+    if (!repeated && (this.pass === 1 || !onlyTraced))
+      this.hearing.findings.record(report, this.draft.oldErrors.has(report));
   }
 
   /** Whether the object changed. */

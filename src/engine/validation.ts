@@ -1,38 +1,28 @@
 // The validating phase.
 import { Event, Fault } from '../compiler/layout.js';
 import { NoAuthorError } from './delegate.js';
-import { failureOf } from './faults.js';
 import type { Hearing } from './hearing.js';
 import { messageOf } from './inquiry.js';
+import { isIdle, oldAmong } from './old-findings.js';
 import type { PolicyModule, Report } from './policy-module.js';
 import { fingerprint } from './wire.js';
 
 export async function validate(module: PolicyModule, input: ArrayBuffer, hearing: Hearing): Promise<void> {
   const reports = await hearing.evaluate(module, input);
-  const old = reports.some(isIdle) ? await oldFindings(module, input, hearing) : undefined;
+  const old = reports.some(isIdle) ? new Set(await oldAmong(reports, module, input, hearing)) : undefined;
+  let said: Set<string> | undefined;
   for (const report of reports) {
-    if (report.event === Event.Delegation) await delegate(module, report, input, hearing);
-    else hearing.findings.record(report, old !== undefined && isIdle(report) && old.has(identityOf(report)));
+    const { event, ruleNumber, details } = report;
+    const isOld = old?.has(report) ?? false;
+    // Pods that inherit a toleration or share a container would each report it.
+    if (event === Event.Violation && Array.isArray(details[2])) {
+      const words = fingerprint([ruleNumber, isOld, details[0] ?? null, details[2]]);
+      if ((said ??= new Set()).has(words)) continue;
+      said.add(words);
+    }
+    if (event === Event.Delegation) await delegate(module, report, input, hearing);
+    else hearing.findings.record(report, isOld);
   }
-}
-
-function isIdle({ event, details }: Report): boolean {
-  return (event === Event.Violation || event === Event.RuleError) && Array.isArray(details[3]);
-}
-
-/** The same for two findings of one rule about one item of one subject. */
-function identityOf({ event, ruleNumber, details: [, subjectPath = null, , item = null] }: Report): string {
-  return fingerprint([event, ruleNumber, subjectPath, item]);
-}
-
-/** An error can be old too, as when a rule reads a field that neither object has, but not for want of facts or time. */
-async function oldFindings(module: PolicyModule, input: ArrayBuffer, hearing: Hearing): Promise<Set<string>> {
-  const reports = await hearing.evaluate(module, input, { asOld: true });
-  const { questions, deadline } = hearing.inquiry;
-  const informed = questions.every(({ answer }) => answer !== undefined) && performance.now() < deadline;
-  const counts = ({ event, details }: Report): boolean =>
-    event === Event.Violation || (informed && failureOf(details[0]).fault !== Fault.TooCostly);
-  return new Set(reports.filter((report) => isIdle(report) && counts(report)).map(identityOf));
 }
 
 async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer, hearing: Hearing): Promise<void> {

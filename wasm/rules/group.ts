@@ -3,11 +3,11 @@ import { CURRENT_RULE, Event, FALSE, GroupField, NULL, TRUE } from '../../src/co
 import { charge, startRuleBudget } from '../cost';
 import { notIterable } from '../functions/collections';
 import { Value, elementAt, isList, lengthOf, newInt, newList, push, tooCostly } from '../values';
-import { enterSubject } from './definitions';
+import { enterItem, enterSubject } from './definitions';
 import { report } from './events';
 import { fromRule, onlySubject, resumed, toRule, tracing } from './options';
 import { allHold, countOf, evaluate, field, memberOf, unmet } from './program';
-import { runRule } from './rule';
+import { describe, runRule } from './rule';
 
 /** What one more subject costs for each rule, apart from the expressions. */
 const SUBJECT_COST = 16;
@@ -37,7 +37,7 @@ export function runGroup(group: i32, id: i32): void {
   for (let i = max(onlySubject, 0); i < end; i++) {
     enter(from, elementAt(subjects, i));
     if (charge(SUBJECT_COST * (to - from))) return reportError(id, tooCostly());
-    if (!resumed && !holds(id, field(group, GroupField.Conditions), countOf(match))) continue;
+    if (!resumed && !holds(id, field(group, GroupField.Conditions), countOf(match), group)) continue;
     if (!matched) report(Event.Matched, id);
     matched = true;
     for (let rule = from; rule < to; rule++) runRule(group, memberOf(rules, rule - firstRule), rule);
@@ -50,10 +50,14 @@ function enter(rule: i32, subject: Value): void {
   enterSubject(subject);
 }
 
-function holds(id: i32, conditions: i32, earlierConditions: i32): bool {
+/** With `subjectOf`, a group, an error says of which subject it is, so that it can be found to be old. */
+function holds(id: i32, conditions: i32, earlierConditions: i32, subjectOf: i32 = 0): bool {
   const held = allHold(conditions);
   if (held == FALSE) traceMiss(id, earlierConditions + unmet);
-  else if (held != TRUE) reportError(id, held);
+  else if (held != TRUE && subjectOf != 0) {
+    enterItem(NULL);
+    report(Event.GroupError, id, describe(subjectOf, held));
+  } else if (held != TRUE) reportError(id, held);
   return held == TRUE;
 }
 

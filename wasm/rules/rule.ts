@@ -67,7 +67,7 @@ function reportMutation(group: i32, id: i32, changes: Value): void {
 }
 
 /** The details that violations and errors share, with room for one more. */
-function describe(group: i32, first: Value): Value {
+export function describe(group: i32, first: Value): Value {
   const details = push(newList(5), first);
   push(details, evaluate(field(group, GroupField.SubjectPath)));
   push(details, pathOf(item));

@@ -77,3 +77,23 @@ test('a rule that errs on an old pod does not keep its finalizer in place (kyver
   t.false((await judge.validate(pod())).allowed);
   t.true((await judge.validate(pod(), { oldObject: pod(podSpec(), { finalizers: ['example.com/hold'] }) })).allowed);
 });
+
+for (const [where, spec] of Object.entries({
+  'a mutation': { rules: [{ name: 'r', mutate: { set: { metadata: { labels: { owner: '{{ labels.team }}' } } } } }] },
+  "a mutating policy's condition": {
+    when: "labels.team == 'a'",
+    rules: [{ name: 'r', mutate: { remove: '$.spec.hostname' } }],
+  },
+  "a validating policy's condition": { when: "labels.team == 'a'", rules: [{ name: 'r', validate: 'true' }] },
+})) {
+  test(`an old error in ${where} blocks neither scaling nor a finalizer's removal`, async (t) => {
+    const { mutate, validate } = await judgeOf(policyOf({ match: { kinds: ['Pod'] }, ...spec }));
+    const allows = async (object, oldObject) =>
+      (await mutate(object, { oldObject })).allowed && (await validate(object, { oldObject })).allowed;
+    const deployment = workload('Deployment');
+    t.true(await allows(pod(), pod(undefined, { finalizers: ['example.com/hold'] })));
+    t.true(await allows({ ...deployment, spec: { ...deployment.spec, replicas: 0 } }, deployment));
+    t.false(await allows(pod()));
+    t.false(await allows(pod(), pod(undefined, { labels: { team: 'b' } })));
+  });
+}
