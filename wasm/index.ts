@@ -12,6 +12,7 @@ export * from './functions/arithmetic';
 export * from './functions/collections';
 export * from './functions/conversions';
 export * from './functions/json-path';
+export * from './functions/pods';
 export * from './functions/list-order';
 export * from './functions/lists';
 export * from './functions/logic';

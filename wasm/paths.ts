@@ -2,6 +2,7 @@
 import { NULL } from '../src/compiler/layout';
 import { charge } from './cost';
 import { find } from './maps';
+import { forgetStandIns, originalOf } from './stand-ins';
 import * as node from './values';
 import { ABSENT, Value, isList, isMap, lengthOf } from './values';
 
@@ -16,6 +17,7 @@ export function trackObject(key: Value, object: Value): void {
   objectKey = key;
   objectRoot = max(key, object);
   lastRead = 0;
+  forgetStandIns();
 }
 
 function inObject(value: Value): bool {
@@ -23,7 +25,8 @@ function inObject(value: Value): bool {
 }
 
 export function noteRead(map: Value, key: Value): void {
-  if (inObject(map)) lastRead = (<i64>map) | ((<i64>key) << 32);
+  const original = originalOf(map);
+  if (inObject(original)) lastRead = (<i64>original) | ((<i64>key) << 32);
 }
 
 export function setLastRead(read: i64): void {
@@ -41,7 +44,8 @@ export function pathOfRead(read: i64): Value {
 
 /** Null for what was computed, and for null and booleans, which have no node of their own. */
 export function pathOf(value: Value): Value {
-  return inObject(value) ? descend(objectRoot, value, 0) : NULL;
+  const original = originalOf(value);
+  return inObject(original) ? descend(objectRoot, original, 0) : NULL;
 }
 
 function childAt(container: Value, position: i32): Value {

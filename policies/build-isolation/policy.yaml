@@ -30,6 +30,7 @@ spec:
           - matchExpressions: [{ key: tekton.dev/taskRun, operator: Exists }]
           - matchExpressions: [{ key: tekton.dev/pipelineRun, operator: Exists }]
           - matchExpressions: [{ key: buildrun.shipwright.io/name, operator: Exists }]
+          - matchExpressions: [{ key: build.shipwright.io/name, operator: Exists }]
       buildNamespaces:
         description: Namespaces in which every pod is a build.
         type: array
@@ -128,7 +129,7 @@ spec:
         + variables.assigned
     hasPool: variables.assignment != optional.of(dyn(null)) && size(variables.candidates) > 0
     pool: variables.candidates[0]
-    nodeSelector: pod.spec.?nodeSelector.orValue({})
+    nodeSelector: given(pod.spec.?nodeSelector, {})
     selectable: variables.pool.nodeSelector.keys() + variables.pool.refinable + params.allowedLabels
     requiredTerms: >-
       jsonPath(pod, '$.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[*]')
@@ -140,10 +141,12 @@ spec:
         .map(key, namespaceObject.?metadata.?annotations[?key].orValue('')).join(',')
         .replace(' ', '').split(',').filter(pair, pair != '')
     runtimeChoice: >-
-      pod.spec.?runtimeClassName.orValue('') == '' ? {} :
+      given(pod.spec.?runtimeClassName, '') == '' ? {} :
         lookup('node.k8s.io/v1', 'RuntimeClass', '', pod.spec.runtimeClassName).?scheduling.?nodeSelector.orValue({})
 
   functions:
+    # A custom resource keeps the null that a template leaves in an empty field.
+    given(field, otherwise): 'field.orValue(null) == null ? otherwise : field.value()'
     applies(a): >-
       (!has(a.namespaces) || request.namespace.matchesGlob(a.namespaces)) &&
       (!has(a.selector) || a.selector.selects(variables.podLabels)) &&
@@ -152,9 +155,9 @@ spec:
       (!has(a.groups) || request.userInfo.groups.exists(g, g.matchesGlob(a.groups)))
     tolerates(build, taint): >-
       jsonPath(build, '$.spec.tolerations[*]').exists(t,
-        t.?effect.orValue('') in ['', taint.effect] && (t.?operator.orValue('') == 'Exists'
-          ? t.?key.orValue('') in ['', taint.key]
-          : t.?key.orValue('') == taint.key && t.?value.orValue('') == taint.?value.orValue('')))
+        given(t.?effect, '') in ['', taint.effect] && (given(t.?operator, '') == 'Exists'
+          ? given(t.?key, '') in ['', taint.key]
+          : given(t.?key, '') == taint.key && given(t.?value, '') == taint.?value.orValue('')))
     isPlaced(build, pool): >-
       tolerates(build, pool.taint) &&
       pool.nodeSelector.all(key, value, build.spec.?nodeSelector[?key] == optional.of(value))
@@ -192,7 +195,7 @@ spec:
         {{ variables.requiredTerms.map(term, conflictsWithPool(term).join('; ')).join('; ') }}
 
     - name: node
-      when: pod.spec.?nodeName.orValue('') != ''
+      when: given(pod.spec.?nodeName, '') != ''
       variables:
         nodeLabels: lookup('v1', 'Node', '', pod.spec.nodeName).?metadata.?labels.orValue({})
       validate: "{'matchLabels': variables.pool.nodeSelector}.selects(variables.nodeLabels)"
@@ -237,5 +240,6 @@ spec:
         jsonPath(variables.allTerms, '$[*].matchExpressions[*]') + jsonPath(variables.allTerms, '$[*].matchFields[*]')
       validate: item.key in variables.selectable
       message: >-
-        a build in pool {{ variables.pool.name }} may not choose nodes by {{ item.key }};
+        a build in pool {{ variables.pool.name }} may not choose nodes by
+        {{ item.key + (item.key == 'metadata.name' ? ' (' + item.values.join(', ') + ')' : '') }};
         the pool offers {{ variables.pool.refinable }}

@@ -53,7 +53,7 @@ spec:
   variables:
     byDeputy: requestedBy(params.deputies)
     isBinding: request.kind.kind == 'Binding'
-    nodeName: "variables.isBinding ? object.target.name : subject.spec.?nodeName.orValue('')"
+    nodeName: "variables.isBinding ? object.target.name : given(subject.spec.?nodeName, '')"
     serviceAccount: >-
       'system:serviceaccount:' + request.namespace + ':' + (!variables.isBinding ? subject.serviceAccountName
         : lookup('v1', 'Pod', request.namespace, request.name).?spec.?serviceAccountName.orValue('default'))
@@ -66,23 +66,25 @@ spec:
       !variables.byDeputy ? request.userInfo.username
         : variables.serviceAccount + ' (asked in place of ' + request.userInfo.username + ')'
 
-  # A taint has the fields of the toleration that it calls for, so these take either.
   functions:
+    # A custom resource keeps the null that a template leaves in an empty field.
+    given(field, otherwise): 'field.orValue(null) == null ? otherwise : field.value()'
     granted(name): >-
       authorizerOf(variables.grantee).group('tollgate.dev').resource('tolerations')
         .namespace(request.namespace).name(name).check('create').allowed()
-    keyOf(t): "t.?key.orValue('') == '' ? '*' : t.key"
+    # A taint has the fields of the toleration that it calls for, so these take either.
+    keyOf(t): "given(t.?key, '') == '' ? '*' : t.key"
     nameOf(t): >-
-      keyOf(t) != '*' && t.?operator.orValue('') in ['', 'Equal'] ? t.key + '=' + t.?value.orValue('') : keyOf(t)
+      keyOf(t) != '*' && given(t.?operator, '') in ['', 'Equal'] ? t.key + '=' + given(t.?value, '') : keyOf(t)
     isFree(t): >-
-      t.?key.orValue('') in params.ignoredKeys || keyOf(t) + ':' + t.?effect.orValue('') in [
+      given(t.?key, '') in params.ignoredKeys || keyOf(t) + ':' + given(t.?effect, '') in [
         'node.kubernetes.io/not-ready:NoExecute',
         'node.kubernetes.io/unreachable:NoExecute',
         'node.kubernetes.io/memory-pressure:NoSchedule'
       ]
     mayTolerate(t): isFree(t) || granted(keyOf(t)) || granted(nameOf(t))
-    narrowest(t): "t.?value.orValue('') == '' ? keyOf(t) : nameOf(t)"
-    describe(t): "keyOf(t) == '*' ? 'every taint' : narrowest(t) + (t.?effect.orValue('') == '' ? '' : ':' + t.effect)"
+    narrowest(t): "given(t.?value, '') == '' ? keyOf(t) : nameOf(t)"
+    describe(t): "keyOf(t) == '*' ? 'every taint' : narrowest(t) + (given(t.?effect, '') == '' ? '' : ':' + t.effect)"
     askFor(names): >-
       'Ask for the RBAC rule {apiGroups: [tollgate.dev], resources: [tolerations], verbs: [create], resourceNames: ["'
         + names.join('", "') + '"]}'
@@ -117,7 +119,7 @@ spec:
       description: Kubernetes adds a RuntimeClass's tolerations to the pod, by which time its author is out of sight.
       forEach: >-
         lookup('node.k8s.io/v1', 'RuntimeClass', '', pod.spec.runtimeClassName).?scheduling.?tolerations
-      when: pod.spec.?runtimeClassName.orValue('') != ''
+      when: given(pod.spec.?runtimeClassName, '') != ''
       validate: mayTolerate(item)
       at: pod.spec.runtimeClassName
       message: >-
@@ -129,7 +131,7 @@ spec:
       when: params.extendedResources
       forEach: containers
       variables:
-        resources: item.?resources.?requests.orValue({}).merge(item.?resources.?limits.orValue({}))
+        resources: given(item.?resources.?requests, {}).merge(given(item.?resources.?limits, {}))
         refused: >-
           variables.resources.filter(name, name.contains('/') && !name.contains('kubernetes.io/') &&
             !(name in params.ignoredKeys) && !granted(name))

@@ -88,4 +88,7 @@ export const RUNTIME_FUNCTIONS: Readonly<Record<string, string>> = {
   '@select/2': 'selectValues',
   '@paths/2': 'selectPaths',
   '@pathOf/1': 'pathInObject',
+  '@atPlace/2': 'atPlace',
+  '@inherit/3': 'inherit',
+  '@amend/2': 'amend',
 };

@@ -10,7 +10,8 @@ import {
   type Path,
 } from '../documents/json.js';
 import type { Change } from '../formats/rules.js';
-import { applyChange } from '../kubernetes/changes.js';
+import { applyChange, withValueAt } from '../kubernetes/changes.js';
+import { ownPart, viewOf, type Overlay } from '../kubernetes/overlays.js';
 import { failureOf } from './faults.js';
 import { toJson } from './functions/values.js';
 import { decode, type Encoded } from './wire.js';
@@ -26,11 +27,18 @@ export function applyMutations(
   const frozen: Path[] = [];
   for (const [changes, frozenPaths = null] of mutations) {
     if (changes === undefined) throw new Error(failureOf(changes).message);
-    (toJson(decode(changes)) as [(string | number)[], Json][]).forEach(([target, value], position) => {
-      const strategy = strategies[position] ?? 'set';
-      // Removals go last and together, since each would shift the list indexes that the others were given.
-      if (strategy !== 'remove' || !isListOfLists(value)) result = applyChange(result, strategy, value, target);
-      else for (const path of value) removals.push([...target, ...path]);
+    const decoded = toJson(decode(changes)) as [(string | number)[], Json][];
+    const overlays = (decoded[strategies.indexOf('overlay')]?.[1] ?? []) as Overlay[];
+    const targets = decoded.map(([target]) => target);
+    result = throughOverlays(result, overlays, targets, (draft) => {
+      decoded.forEach(([target, value], position) => {
+        const strategy = strategies[position] ?? 'set';
+        if (strategy === 'overlay') return;
+        // Removals go last and together, since each would shift the list indexes that the others were given.
+        if (strategy !== 'remove' || !isListOfLists(value)) draft = applyChange(draft, strategy, value, target);
+        else for (const path of value) removals.push([...target, ...path]);
+      });
+      return draft;
     });
     for (const path of (toJson(decode(frozenPaths)) ?? []) as (string | number)[][]) frozen.push(path);
   }
@@ -39,6 +47,31 @@ export function applyMutations(
     if (!jsonEquals(valueAt(result, path), valueAt(object, path))) result = restore(result, object, path) as JsonObject;
   }
   return jsonEquals(result, object) ? object : result;
+}
+
+/** Lets `change` see each part as it is in effect, and keeps what it did. A container counts only if it is a target. */
+function throughOverlays(
+  object: JsonObject,
+  [overlay, ...others]: readonly Overlay[],
+  targets: readonly Path[],
+  change: (object: JsonObject) => JsonObject,
+): JsonObject {
+  if (!overlay) return change(object);
+  const isIt = (target: Path): boolean =>
+    target.length === overlay.path.length &&
+    overlay.path.every((step, depth) => step === null || step === target[depth]);
+  const path = overlay.type === 'Container' ? targets.find(isIt) : (overlay.path as Path);
+  if (!path) return throughOverlays(object, others, targets, change);
+
+  const own = valueAt(object, path);
+  const view = viewOf(object, path, overlay);
+  const changed = throughOverlays(withValueAt(object, path, view, 0) as JsonObject, others, targets, change);
+  const after = valueAt(changed, path);
+  if (!isObject(after)) return changed;
+  const part = ownPart(own, view, after, overlay);
+  return (
+    jsonEquals(part, own ?? {}) ? restore(changed, object, path) : withValueAt(changed, path, part, 0)
+  ) as JsonObject;
 }
 
 function isListOfLists(value: Json): value is Json[][] {

@@ -122,8 +122,12 @@ export interface Mutation {
 }
 
 export interface Change {
-  /** The value is a partial object, but a list of paths for `remove` and of operations for `jsonPatch`. */
-  strategy: 'set' | 'default' | 'append' | 'remove' | 'jsonPatch' | 'applyConfiguration' | 'serverSideApply';
+  /**
+   * The value is a partial object, but a list of paths for `remove` and of operations for `jsonPatch`.
+   * That of `overlay` is a list of Overlays, through which the other changes are made.
+   */
+  strategy:
+    'overlay' | 'set' | 'default' | 'append' | 'remove' | 'jsonPatch' | 'applyConfiguration' | 'serverSideApply';
   value: Expr;
   /** The path in the object to which the value is relative. The default is the root. */
   target?: Expr;

@@ -55,7 +55,12 @@ function changedValue(
   return merge(current, value, strategy, shape, target);
 }
 
-function withValueAt(parent: Json | undefined, path: Path, value: Json | undefined, depth: number): Json | undefined {
+export function withValueAt(
+  parent: Json | undefined,
+  path: Path,
+  value: Json | undefined,
+  depth: number,
+): Json | undefined {
   const step = path[depth];
   if (step === undefined) return value;
   if (typeof step === 'number' && Array.isArray(parent) && step in parent) {

@@ -14,6 +14,24 @@ export type PodSite = {
   /** There is a pod wherever one of these exists, even without a spec, which a mutation then makes. */
   whenever: Steps[];
   versions?: string[];
+  /** Where containers lie, beyond the spec's own lists. */
+  containers?: ContainerSite[];
+  /** The `spec` of each place from which this one takes what it lacks, nearest first. */
+  inherits?: Steps[];
+  /** The fields of a pod spec that it can hold. The default is all. */
+  fields?: string[];
+  /** Fields of its spec that start and stop the pod, and are no part of it. */
+  ignoredFields?: string[];
+};
+
+export type ContainerSite = {
+  path: Steps;
+  /** Where its defaults lie. */
+  inherits: Steps[];
+  /** Its name for `resources`. */
+  resources?: string;
+  /** The fields of a container that it can hold. The default is all. */
+  fields?: string[];
 };
 
 export type Workload = { group: string; kind: string; pods: PodSite[] };
@@ -54,7 +72,7 @@ export interface FoundPod {
   serviceAccount: string;
 }
 
-/** The pods in an object, as pod rules see them. `workloads` is a rule set's note of that name. */
+/** The pods in an object, without what they inherit. `workloads` is a rule set's note of that name. */
 export function podsOf(object: JsonObject, workloads: readonly Workload[] = KUBERNETES_WORKLOADS): FoundPod[] {
   const { group, version } = parseApiVersion(stringAt(object, ['apiVersion']) ?? '');
   return workloads

@@ -2,7 +2,7 @@
 import type { Operation } from '../../kubernetes/admission.js';
 import type { Workload } from '../../kubernetes/workloads.js';
 import type { Phase, RuleGroup } from '../rules.js';
-import { intersect, narrow, podTargets, type Target } from './kinds.js';
+import { intersect, isConnection, narrow, podTargets, type Target } from './kinds.js';
 import { exclusion, requestConditions, selectorConditions, subresourceCondition, type Match } from './match.js';
 import { requiredLabel } from './required-label.js';
 import { forEachPod } from './pods.js';
@@ -37,7 +37,7 @@ export function audiencesOf(
   const written = rule.readsPod ? intersect(kindsOf(own), podTargets(workloads)) : kindsOf(own);
   const kinds = narrow(written, user?.kinds);
   const given = own.flatMap((match) => (match.operations ? [match.operations] : []));
-  const connects = written?.some(({ group, kind }) => group === '' && /^(Pod|Node|Service)\w+Options$/.test(kind));
+  const connects = written?.some(isConnection);
   const limits = [
     ...(given.length > 0 ? given : [['CREATE', 'UPDATE', ...(connects ? ['CONNECT'] : [])]]),
     ...(user?.operations ? [user.operations] : []),

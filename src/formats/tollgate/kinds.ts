@@ -35,6 +35,10 @@ export function arrivesViaSubresource({ group, kind }: Target): boolean {
   return kubernetesKinds().some((known) => known.viaSubresource && known.kind === kind && known.group === group);
 }
 
+export function isConnection({ group, kind }: Target): boolean {
+  return group === '' && /^(Pod|Node|Service)\w+Options$/.test(kind);
+}
+
 export function podTargets(workloads: readonly Workload[]): Target[] {
   return workloads.map(({ group, kind }) => ({ group, kind, perPod: true }));
 }

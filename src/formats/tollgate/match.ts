@@ -28,8 +28,9 @@ export function readMatch(field: Field<MatchSpec> | undefined, context: MatchCon
 
 function readFilter(field: Field<Criteria>, { workloads, kindNames = ({ value }) => [value] }: MatchContext): Filter {
   const given = Object.entries(field.value).filter(
-    ([key, value]) => key !== 'kinds' && key !== 'exclude' && Object.keys(value ?? {}).length > 0,
+    ([key, value]) => key !== 'kinds' && key !== 'exclude' && !isBlank(value),
   );
+  checkNamespaces(field.get('namespaces'));
   checkSelector(field.get('selector'));
   checkSelector(field.get('namespaceSelector'));
   const kinds = (field.get('kinds')?.items() ?? []).flatMap((entry) =>
@@ -37,6 +38,21 @@ function readFilter(field: Field<Criteria>, { workloads, kindNames = ({ value })
     kindNames(entry).flatMap((name) => targetsOf(name, entry, workloads) ?? [{ group: '*', kind: '*', perPod: false }]),
   );
   return { ...Object.fromEntries(given), ...(kinds.length > 0 && { kinds: distinct(kinds) }) };
+}
+
+/** An empty list, or a selector without requirements. */
+function isBlank(value: object | string): boolean {
+  return Array.isArray(value)
+    ? value.length === 0
+    : Object.values(value).every((part) => Object.keys(part).length === 0);
+}
+
+function checkNamespaces(namespaces: Field<string[]> | undefined): void {
+  for (const name of namespaces?.items() ?? []) {
+    if (/^[a-z0-9*-]+$/.test(name.value)) continue;
+    const help = 'a name has small letters, digits and `-`, and `*` stands for any text';
+    name.error(`no namespace can be called \`${name.value}\``, help);
+  }
 }
 
 function checkSelector(selector: Field<SelectorSpec> | undefined): void {

@@ -9,7 +9,7 @@ import type { Steps } from '../../kubernetes/workloads.js';
 import type { Change } from '../rules.js';
 import type { Field } from './field.js';
 import { readJsonPath } from './json-path.js';
-import { podPath } from './pods.js';
+import { podOverlays, podPath } from './pods.js';
 import type { Scope } from './scope.js';
 import { checkPartial, typeAt } from './shapes.js';
 import type { MutationSpec } from './specs.js';
@@ -36,7 +36,9 @@ export function lowerMutation(field: Field<MutationSpec>, scope: Scope): (perPod
     field.error('`mutate` changes nothing', 'give it set, default, append, remove or patch', { key: true });
   return (perPod, item) => {
     const base = baseOf(field.value.target, perPod, item);
-    return pending.flatMap((change) => change(base));
+    const changes = pending.flatMap((change) => change(base));
+    const isOfPod = perPod && field.value.target !== 'object';
+    return isOfPod ? [{ strategy: 'overlay', value: podOverlays() }, ...changes] : changes;
   };
 }
 

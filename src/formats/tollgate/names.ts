@@ -14,6 +14,7 @@ import {
   STRING,
   type CelType,
 } from '../../cel/types.js';
+import { qualifiedName } from '../../cel/walk.js';
 import { celTypeOf } from '../../kubernetes/cel-types.js';
 import type { Definition } from '../rules.js';
 import { isProblem, parseJsonPath } from './json-path.js';
@@ -41,6 +42,8 @@ function requestType(): CelType {
     userInfo: objectType('UserInfo', { username: STRING, uid: STRING, groups: listType(STRING), extra }),
     dryRun: BOOL,
     options: DYN,
+    object: DYN,
+    oldObject: DYN,
   });
 }
 
@@ -80,11 +83,25 @@ export function lowerName(name: string): Expr {
 
 /** A field of the request that reads as empty where the API server leaves it out. */
 export function lowerRequestField(path: string): Expr | undefined {
+  if (path === 'request.object' || path === 'request.oldObject') return identifier(path.slice('request.'.length));
   if (path === 'request.userInfo.username') return username();
   if (path === 'request.userInfo.groups') return userGroups();
   return /^request\.(name|namespace|subResource|requestSubResource)$/.test(path)
     ? requestText(path.slice('request.'.length))
     : undefined;
+}
+
+/** A comparison of `request.operation` with what it never is would switch a rule off in silence. */
+export function checkOperations({ name, args }: Call, report: (problem: Problem) => void): void {
+  if (!['_==_', '_!=_', '@in'].includes(name) || !args.some((arg) => qualifiedName(arg) === 'request.operation'))
+    return;
+  for (const arg of args.flatMap((arg) => (arg.kind === 'list' ? arg.elements.map(({ value }) => value) : [arg]))) {
+    if (arg.kind !== 'literal' || arg.literal.type !== 'string') continue;
+    const { value } = arg.literal;
+    if (/^(CREATE|UPDATE|DELETE|CONNECT)$/.test(value)) continue;
+    const help = 'it is `CREATE`, `UPDATE`, `DELETE` or `CONNECT`; a patch is an `UPDATE`';
+    report({ offset: arg.offset, message: `the operation is never \`${value}\``, help });
+  }
 }
 
 export function subjectDefinitions(reads: ReadonlySet<string>, perPod: boolean): Definition[] {

@@ -2,68 +2,73 @@
 import type { Expr } from '../../cel/ast.js';
 import { constant, identifier } from '../../cel/build.js';
 import { internalCel } from '../../cel/expression.js';
-import type { JsonObject } from '../../documents/json.js';
-import { repeatedPart, type PodSite, type Workload } from '../../kubernetes/workloads.js';
+import type { Workload } from '../../kubernetes/workloads.js';
 import type { Definition, RuleGroup } from '../rules.js';
-import { define, kindKey } from './request.js';
+import { define } from './request.js';
+import { siteTable } from './site-table.js';
 
-/** A list of `{site, pod, idle}`, in which the site's paths are concrete. It is what a pod rule's group runs over. */
+/** A list of `{site, pod, old, idle}`, in which the site's paths are concrete. It is what a pod rule's group runs over. */
 export const PODS = '@tollgatePods';
 
 const SITES = `
   cel.bind(sites, table[?@tollgateKind].orValue([]),
     sites.all(site, size(site.repeated) == 0) ? sites
-    : @select(sites.map(site, @paths(@tollgateObject, site.repeated).map(place, site.merge({
-        'spec': site.spec.transformList(i, step, step == null ? place[i] : step),
-        'metadata': site.metadata.transformList(i, step, step == null ? place[i] : step),
-        'serviceAccount': site.serviceAccount.map(path, path.transformList(i, step, step == null ? place[i] : step)),
-        'whenever': site.whenever.map(path, path.transformList(i, step, step == null ? place[i] : step))
-      }))), [null, null])
+    : @select(sites.map(site, @paths(@tollgateObject, site.repeated).map(place, @atPlace(site, place))), [null, null])
   ).filter(site, (!has(site.versions) || @request.kind.version in site.versions) && isThere)`;
 
+/** One whose image its controller has yet to supply cannot be judged until its Pod is made. */
+const FURTHER_CONTAINERS = `
+  @select(site.overlays.map(part, part.type == 'Container', @paths(holder, part.path).map(path, cel.bind(found,
+    @inherit(@at(holder, path).value(), @atPlace(part.parents, path).map(from, @at(holder, from).orValue(null)), null),
+    @inherit(found, [{'name': 'unnamed', 'resources': @at(found, [part.?resources.orValue(0)]).orValue(null)}],
+      ['name', 'resources'])
+  ))), [null, null]).filter(found, cel.bind(image, @text(@at(found, ['image']).orValue('')),
+    image != '' && !image.startsWith('$(') && !image.startsWith('{{')))`;
+
 const POD = `
-  cel.bind(spec, @at(holder, site.spec).orValue({}), {
-    'metadata': @at(holder, site.metadata).orValue({}),
-    'spec': spec,
+  cel.bind(spec, @at(holder, site.spec).orValue({}), cel.bind(parents,
+    size(site.overlays) == 0 ? null
+    : site.overlays.map(part, part.type != 'Container', part.parents.map(from, @at(holder, from).orValue(null))), {
+    'metadata': cel.bind(own, @at(holder, site.metadata).orValue({}),
+      parents == null ? own : @inherit(own, parents[1], null)),
+    'spec': parents == null ? spec : @amend(@inherit(spec, parents[0], site.overlays[0].inherited),
+      {'containers': @select(spec, ['containers', null]) + furtherContainers}),
     'serviceAccountName': (site.serviceAccount.map(path, @at(holder, path).orValue('')) +
       [?@at(spec, ['serviceAccountName']), ?@at(spec, ['serviceAccount'])]).filter(name, name != '')[?0].orValue('default')
-  })`;
+  }))`;
 
 const IDLE = `
-  @request.operation == 'UPDATE' && oldObject != null && cel.bind(old, oldPod,
-    old.spec == pod.spec && old.serviceAccountName == pod.serviceAccountName && (!site.isTemplate ||
-      cel.bind(both, [old.metadata, pod.metadata].map(metadata, [
+  @request.operation == 'UPDATE' && old != null && old.serviceAccountName == pod.serviceAccountName &&
+    (size(site.overlays) == 0 ? old.spec == pod.spec
+      : old.spec.without(site.ignoredFields) == pod.spec.without(site.ignoredFields) &&
+        site.outside.all(path, @select(oldObject, path) == @select(object, path))) &&
+    (!site.isTemplate || cel.bind(both, [old.metadata, pod.metadata].map(metadata, [
         metadata.without(['annotations', 'creationTimestamp']),
         @at(metadata, ['annotations']).orValue({}).without(['kubectl.kubernetes.io/restartedAt'])
-      ]), both[0] == both[1])))`;
+      ]), both[0] == both[1]))`;
+
+const FOUND = `
+  @tollgateSites.map(site,
+    cel.bind(pods, (oldObject == null ? [object] : [@tollgateObject, oldObject]).map(holder, podInHolder),
+    cel.bind(pod, pods[0], cel.bind(old, oldObject != null && wasThere ? pods[1] : null,
+      {'site': site, 'pod': pod, 'old': old, 'idle': idle}))))`;
 
 /** Kubernetes refuses a change to these, or a controller would answer it with another ReplicaSet, and another. */
 const IMMUTABLE = `
   @tollgateKind == 'ReplicaSet.apps' ? true in @select(object, ['metadata', 'ownerReferences', null, 'controller'])
   : @request.operation != 'CREATE' && @tollgateKind in ['Pod.', 'Job.batch']`;
 
-const podAt = (holder: string, site: Expr): Expr => internalCel(POD, { holder: identifier(holder), site });
-
-const isThere = (holder: string, site: Expr): Expr =>
-  internalCel('site.whenever.exists(path, @at(holder, path).hasValue())', { holder: identifier(holder), site });
-
-function rowOf(site: PodSite): JsonObject {
-  return { ...site, repeated: repeatedPart(site.spec), isTemplate: site.metadata.length > 1 };
-}
+const isThere = (holder: string): Expr =>
+  internalCel('site.whenever.exists(path, @at(holder, path).hasValue())', { holder: identifier(holder) });
 
 export function podDefinitions(workloads: readonly Workload[]): Definition[] {
-  const site = identifier('site');
-  const table = Object.fromEntries(workloads.map((workload) => [kindKey(workload), workload.pods.map(rowOf)]));
-  const sources = {
-    '@tollgateSites': SITES,
-    [PODS]: `@tollgateSites.map(site, cel.bind(pod, newPod, {'site': site, 'pod': pod, 'idle': idle}))`,
-    '@tollgateImmutable': IMMUTABLE,
-  };
+  const sources = { '@tollgateSites': SITES, [PODS]: FOUND, '@tollgateImmutable': IMMUTABLE };
   return define(sources, {
-    table: constant(table),
-    isThere: isThere('@tollgateObject', site),
-    newPod: podAt('@tollgateObject', site),
-    idle: internalCel(IDLE, { oldPod: podAt('oldObject', site) }),
+    table: constant(siteTable(workloads)),
+    isThere: isThere('@tollgateObject'),
+    wasThere: isThere('oldObject'),
+    podInHolder: internalCel(POD, { furtherContainers: internalCel(FURTHER_CONTAINERS) }),
+    idle: internalCel(IDLE),
   });
 }
 
@@ -74,9 +79,11 @@ export function frozenPaths(onIdleUpdate: boolean): Expr {
 
 export function frozenDefinitions(): Definition[] {
   const pathsOf = (pods: string): Expr =>
-    internalCel('cel.bind(held, pods, held.map(p, p.site.spec) + held.map(p, p.site.isTemplate, p.site.metadata))', {
-      pods: internalCel(pods),
-    });
+    internalCel(
+      `cel.bind(held, pods, held.map(p, p.site.spec) + held.map(p, p.site.isTemplate, p.site.metadata) +
+        @select(@select(held, [null, 'site', 'outside', null]).map(path, @paths(object, path)), [null, null]))`,
+      { pods: internalCel(pods) },
+    );
   return [
     { name: '@tollgateImmutablePaths', value: pathsOf(`@tollgateImmutable ? ${PODS} : []`) },
     { name: '@tollgateFrozenPaths', value: pathsOf(`${PODS}.filter(p, @tollgateImmutable || p.idle)`) },
@@ -100,11 +107,8 @@ export function subjectOf(perPod: boolean): Expr {
   return perPod ? currentPod() : identifier('@tollgateObject');
 }
 
-export function oldPod(): Expr {
-  const site = internalCel('@subject.site');
-  const holes = { wasThere: isThere('oldObject', site), pod: podAt('oldObject', site) };
-  return internalCel('oldObject != null && wasThere ? pod : null', holes);
-}
+export const oldPod = (): Expr => internalCel('@subject.old');
+export const podOverlays = (): Expr => internalCel('@subject.site.overlays');
 
 export function containers(): Expr {
   return internalCel(`cel.bind(spec, @subject.pod.spec, @select(spec, ['initContainers', null]) +

@@ -2,16 +2,16 @@
 import { didYouMean, type Diagnostic } from '../../documents/diagnostic.js';
 import type { JsonObject } from '../../documents/json.js';
 import { checkSchemaDefinition } from '../../documents/schema.js';
-import { fieldsOf } from '../../kubernetes/schema.js';
 import type { Workload } from '../../kubernetes/workloads.js';
 import type { Action, RuleGroup } from '../rules.js';
-import { audiencesOf, kindsOf, type Audience } from './audience.js';
+import { audiencesOf, kindsOf } from './audience.js';
 import { builtinNames, findBuiltin } from './builtins.js';
 import { Field } from './field.js';
 import { Grouping } from './grouping.js';
 import { readMatch } from './match.js';
 import { POD_NAMES } from './names.js';
 import { closed, readParams } from './params.js';
+import { checkReach } from './reach.js';
 import { lowerRule, lowerWhen } from './rule.js';
 import { Scope, type Params } from './scope.js';
 import type { PolicySpec, RuleSpec } from './specs.js';
@@ -102,8 +102,7 @@ function lowerRules(name: string, spec: Field<PolicySpec>, { body, params }: Sou
     const reads = new Set([rule, ...when].flatMap((part) => [...part.reads]));
     const readsPod = POD_NAMES.some((podName) => reads.has(podName));
     const audiences = audiencesOf(matches, { phase, readsPod }, workloads);
-    if (audiences.length === 0 && !user) refuseUnreachable(field, readsPod);
-    if (!user) warnOfPodFields(field, reads, audiences);
+    if (!user) checkReach(field, { matches: matches.own, audiences, readsPod, reads });
     grouping.add({ phase, action, onIdleUpdate, matches, audiences, reads, finish: rule.finish });
   }
   return grouping.finish(scope);
@@ -116,21 +115,4 @@ function checkNames(rules: readonly Field<RuleSpec>[]): void {
     if (seen.has(name)) rule.child('name').error(`there is already a rule \`${name}\``);
     seen.add(name);
   }
-}
-
-function refuseUnreachable(rule: Field<RuleSpec>, readsPod: boolean): void {
-  const help = readsPod
-    ? 'it reads the pod, so it needs a kind that holds pods: Pod, a workload, or one that a Workload describes'
-    : `no ${rule.value.mutate ? 'CREATE or UPDATE' : 'request'} meets both the policy's match and the rule's`;
-  rule.child('name').error(`rule \`${rule.value.name}\` can never run`, help);
-}
-
-/** A habit from Kubernetes' own policies. On a Deployment it errs or, behind `has()`, lets everything through. */
-function warnOfPodFields(rule: Field<RuleSpec>, reads: ReadonlySet<string>, audiences: readonly Audience[]): void {
-  const forEveryPod = audiences.some(({ kinds = [] }) => kinds.some(({ kind, perPod }) => perPod && kind === 'Pod'));
-  if (!forEveryPod || !reads.has('object') || reads.has('request.kind') || reads.has('object.kind')) return;
-  const field = [...fieldsOf('PodSpec').keys()].find((name) => reads.has(`object.spec.${name}`));
-  if (field === undefined) return;
-  const message = `rule \`${rule.value.name}\` also runs for workloads, which have no \`object.spec.${field}\``;
-  rule.child('name').warn(message, `write \`pod.spec.${field}\``);
 }

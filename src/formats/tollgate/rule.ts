@@ -100,7 +100,9 @@ function lowerItems(field: Field<string>, scope: Scope, onlyPods: boolean): Item
   if (field.value.startsWith('$')) {
     const steps = readJsonPath(field) ?? [];
     const list = (perPod: boolean): Expr => {
-      if (perPod) typeAt(podType(), steps, field);
+      if (perPod && typeAt(podType(), steps, field).kind === 'list' && !steps.includes(null)) {
+        field.warn('this has one item, which is the whole list', 'end it with `[*]` for each element');
+      }
       return call('@select', subjectOf(perPod), constant(steps));
     };
     return { type: onlyPods ? typeAt(podType(), steps) : DYN, list };

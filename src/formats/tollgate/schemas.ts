@@ -56,8 +56,9 @@ const expression: JsonObject = { type: 'string', minLength: 1 };
 const action = choice(['Deny', 'Warn', 'Audit'], 'What a violation leads to. Default: Deny.');
 const when = oneOrMore(expression, 'CEL conditions, all of which must hold.');
 const variables: JsonObject = {
-  type: 'object',
+  type: ['object', 'array'],
   additionalProperties: expression,
+  items: record('A variable, as Kubernetes writes it.', { name: expression, expression }, ['name', 'expression']),
   description: 'CEL expressions by name, read as variables.NAME and computed when first needed.',
 };
 const partialObject = (description: string): JsonObject => ({ type: ['object', 'string'], description });
@@ -119,6 +120,17 @@ const policy = record('Either rules, or a built-in policy by name.', {
   rules: { ...listOf(rule, 'Checks and changes.'), minItems: 1 },
 });
 
+const containerSite = record(
+  'A JSONPath that selects containers, alone or with more about them.',
+  {
+    path: text('The JSONPath.'),
+    inherits: oneOrMore(expression, 'JSONPaths of their defaults, nearest first.'),
+    resources: text('The field that they have in place of resources.'),
+    fields: texts('The fields of a container that a mutation may write. Default: all.'),
+  },
+  ['path'],
+);
+
 const podSite = record(
   'A place that holds pods.',
   {
@@ -127,6 +139,10 @@ const podSite = record(
     serviceAccount: oneOrMore(expression, 'JSONPaths that may name the service account, ahead of the spec.'),
     whenever: oneOrMore(expression, 'JSONPaths, any of which shows that there is a pod. Default: spec.'),
     versions: texts('The API versions that have this place. Default: all.'),
+    containers: listOf({ ...containerSite, type: ['string', 'object'] }, "Containers beyond the spec's own lists."),
+    inherits: oneOrMore(expression, 'The spec of each place from which it takes what it lacks, nearest first.'),
+    fields: texts('The fields of a pod spec that a mutation may write. Default: all.'),
+    ignoredFields: texts('Fields of the spec, such as suspend, whose change leaves an UPDATE idle.'),
   },
   ['spec'],
 );

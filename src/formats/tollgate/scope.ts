@@ -10,8 +10,9 @@ import type { Definition } from '../rules.js';
 import { foldAccessCheck } from './access.js';
 import { Declared } from './declared.js';
 import type { Field } from './field.js';
-import { globalTypes, lowerCall, lowerName, lowerRequestField } from './names.js';
+import { checkOperations, globalTypes, lowerCall, lowerName, lowerRequestField } from './names.js';
 import { PolicyFunctions } from './policy-functions.js';
+import type { VariablesSpec } from './specs.js';
 
 export interface Lowered {
   expr: Expr;
@@ -65,12 +66,12 @@ export class Scope {
   }
 
   /** They may read each other in any order, since a map's order does not survive an API server. All are checked. */
-  declareVariables(variables: Field<Record<string, string>> | undefined): void {
-    for (const [name, field] of variables?.entries<string>() ?? []) {
+  declareVariables(variables: Field<VariablesSpec> | undefined): void {
+    for (const { name, field, refuse } of variables ? declarationsIn(variables) : []) {
       if (!/^[A-Za-z_]\w*$/.test(name)) {
-        field.error(`\`${name}\` cannot be read as a variable`, 'use letters, digits and `_`', { key: true });
-      } else if (this.parent?.variables.has(name)) {
-        field.error(`the policy already has a variable \`${name}\``, undefined, { key: true });
+        refuse(`\`${name}\` cannot be read as a variable`, 'use letters, digits and `_`');
+      } else if (this.variables.has(name) || this.parent?.variables.has(name)) {
+        refuse(`the policy already has a variable \`${name}\``);
       } else this.variables.set(name, new Declared(`variable \`${name}\``, field, () => this.lower(field)));
     }
     for (const variable of this.variables.values()) variable.lowered();
@@ -161,6 +162,7 @@ export class Scope {
         return { ...copy, variable: local(variable), ...(secondVariable && { secondVariable: local(secondVariable) }) };
       }
       if (copy.kind !== 'call') return copy;
+      if (node.kind === 'call' && !locals.has('request')) checkOperations(node, report);
       const expanded = this.functions.expand(copy);
       include(expanded);
       size += expanded?.size ?? 0;
@@ -168,6 +170,20 @@ export class Scope {
     };
     return { expr: visit(root, parameters), reads, size };
   }
+}
+
+/** A map, or Kubernetes' list of names and expressions. */
+function declarationsIn(variables: Field<VariablesSpec>) {
+  const isList = Array.isArray(variables.value);
+  const entries = isList
+    ? variables.items().map((item) => [item.child<string>('name').value, item.child<string>('expression')] as const)
+    : variables.entries<string>();
+  return entries.map(([name, field], index) => ({
+    name,
+    field,
+    refuse: (message: string, help?: string): void =>
+      (isList ? variables.child(index).child('name') : field).error(message, help, { key: !isList }),
+  }));
 }
 
 /** `object.spec.hostname`, for a node that reads or tests a field under `object` or `request`. */

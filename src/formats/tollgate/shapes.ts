@@ -2,11 +2,18 @@
 import { DYN, formatType, parameterOf, type CelType } from '../../cel/types.js';
 import { didYouMean } from '../../documents/diagnostic.js';
 import { isObject, type Json } from '../../documents/json.js';
+import { fieldsOf } from '../../kubernetes/schema.js';
 import type { Steps } from '../../kubernetes/workloads.js';
 import type { Field } from './field.js';
 
 function unknownField(name: string, owner: CelType): [message: string, help: string | undefined] {
-  const hint = name === 'template' ? 'the subject is the pod itself, wherever the object keeps it' : undefined;
+  const isOfContainer = owner.name === 'Pod' && fieldsOf('Container').has(name);
+  const hint =
+    name === 'template'
+      ? 'the subject is the pod itself, wherever the object keeps it'
+      : isOfContainer
+        ? 'to change a container, write `forEach: containers` and, under `mutate`, `target: item`'
+        : undefined;
   return [`${owner.name} has no field \`${name}\``, hint ?? didYouMean(name, owner.fields?.keys() ?? [])];
 }
 

@@ -32,12 +32,14 @@ export type MutationSpec = {
   patch?: Json;
 };
 
+export type VariablesSpec = Record<string, string> | { name: string; expression: string }[];
+
 export type RuleSpec = {
   name: string;
   action?: Action;
   match?: MatchSpec;
   forEach?: string;
-  variables?: Record<string, string>;
+  variables?: VariablesSpec;
   when?: OneOrMore<string>;
   validate?: string | boolean;
   message?: string;
@@ -54,7 +56,7 @@ export type PolicySpec = {
   match?: MatchSpec;
   params?: JsonObject;
   paramsSchema?: JsonObject;
-  variables?: Record<string, string>;
+  variables?: VariablesSpec;
   functions?: Record<string, string>;
   when?: OneOrMore<string>;
   rules?: RuleSpec[];
@@ -66,7 +68,13 @@ export type PodSiteSpec = {
   serviceAccount?: OneOrMore<string>;
   whenever?: OneOrMore<string>;
   versions?: string[];
+  containers?: (string | ContainerSiteSpec)[];
+  inherits?: OneOrMore<string>;
+  fields?: string[];
+  ignoredFields?: string[];
 };
+
+export type ContainerSiteSpec = { path: string; inherits?: OneOrMore<string>; resources?: string; fields?: string[] };
 
 export type WorkloadSpec = { group: string; kind: string; pods: PodSiteSpec[] };
 

@@ -166,3 +166,12 @@ test('the keys of an untyped map are not taken for list indexes', async (t) => {
   const judge = await judgeOf(policyOf({ rules: [{ name: 'r', validate: 'false', message }] }));
   t.deepEqual(await judge.messages(objectOf('v1', 'ConfigMap', { data: { a: '', b: 'x' } })), ['a']);
 });
+
+test("variables may be Kubernetes' list, and the object may be read from the request", async (t) => {
+  const variables = [
+    { name: 'name', expression: 'request.object.metadata.name' },
+    { name: 'loud', expression: 'variables.name.upperAscii()' },
+  ];
+  const rules = [{ name: 'r', validate: 'request.oldObject != null', message: '{{ variables.loud }}' }];
+  t.deepEqual(await (await judgeOf(policyOf({ variables, rules }))).messages(pod()), ['X']);
+});

@@ -93,9 +93,9 @@ const CASES = [
     argo('Workflow', {
       serviceAccountName: 'flow',
       podMetadata: of('flow'),
-      templates: [{ name: 'inherits' }, { tolerations: [] }, { metadata: of('step'), serviceAccountName: 'step' }],
+      templates: [{ name: 'inherits' }, { metadata: of('own') }, { metadata: of('step'), serviceAccountName: 'step' }],
     }),
-    ['- flow flow', '- - flow', '- step step'],
+    ['- flow flow', '- own flow', '- step step'],
   ],
 ];
 
