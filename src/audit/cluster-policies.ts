@@ -29,6 +29,8 @@ const FOREIGN_KINDS = new Map([
   ['constraints.gatekeeper.sh', /./],
   ['config.gatekeeper.sh', /^Config$/],
   ['policies.kyverno.io', /^((Namespaced)?ValidatingPolicy|PolicyException)$/],
+  // These do not run. They are read so that they are refused by name, not passed over.
+  ['kyverno.io', /^(Cluster)?Policy$/],
 ]);
 
 export async function readClusterPolicies(

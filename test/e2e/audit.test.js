@@ -24,6 +24,10 @@ const jsonOf = async (...args) => {
   return { ...rest, ...(stdout && JSON.parse(stdout)) };
 };
 
+function native(kind, spec) {
+  return { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name: 'native' }, spec };
+}
+
 function definition(group, version, kind, plural, scope, openAPIV3Schema = ANY) {
   const versions = [{ name: version, served: true, storage: true, schema: { openAPIV3Schema } }];
   const spec = { group, scope, names: { kind, plural }, versions };
@@ -63,6 +67,7 @@ test.before(async () => {
     definition('templates.gatekeeper.sh', 'v1', 'ConstraintTemplate', 'constrainttemplates', 'Cluster'),
     definition('constraints.gatekeeper.sh', 'v1beta1', 'Check', 'check', 'Cluster'),
     definition('policies.kyverno.io', 'v1alpha1', 'ValidatingPolicy', 'validatingpolicies', 'Cluster'),
+    definition('kyverno.io', 'v1', 'ClusterPolicy', 'clusterpolicies', 'Cluster'),
     definition('tekton.dev', 'v1', 'PipelineRun', 'pipelineruns', 'Namespaced'),
     nodeWith('builder', BUILDS),
     nodeWith('vault', PAYMENTS),
@@ -186,12 +191,6 @@ test.serial(
     const validations = [{ expression: "object.metadata.name != 'snoop'" }];
     const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }];
     const spec = { matchConstraints: { resourceRules }, validations };
-    const native = (kind, own) => ({
-      apiVersion: 'admissionregistration.k8s.io/v1',
-      kind,
-      metadata: { name: 'native' },
-      spec: own,
-    });
     await apply([
       NO_HOST_PID,
       native('ValidatingAdmissionPolicy', spec),
@@ -238,21 +237,48 @@ test.serial("a file stands in for the cluster's policy of its name", async (t) =
   t.regex((await jsonOf('audit', ...flags, '-n', 'shpo')).stderr, /there is no namespace shpo/);
 });
 
+test.serial('a policy that names an older version sees objects in that version', async (t) => {
+  const scaler = {
+    maxReplicas: 2,
+    targetCPUUtilizationPercentage: 99,
+    scaleTargetRef: { kind: 'Deployment', name: 'web', apiVersion: 'apps/v1' },
+  };
+  const metadata = { name: 'web', namespace: 'shop' };
+  await apply([{ apiVersion: 'autoscaling/v1', kind: 'HorizontalPodAutoscaler', metadata, spec: scaler }]);
+  const rule = {
+    apiGroups: ['autoscaling'],
+    apiVersions: ['v1'],
+    operations: ['*'],
+    resources: ['horizontalpodautoscalers'],
+  };
+  const validations = [{ expression: 'object.spec.targetCPUUtilizationPercentage < 90' }];
+  const at = folderWith(t, {
+    'policy.json': native('ValidatingAdmissionPolicy', { matchConstraints: { resourceRules: [rule] }, validations }),
+    'binding.json': native('ValidatingAdmissionPolicyBinding', { policyName: 'native', validationActions: ['Deny'] }),
+  });
+  t.like(await jsonOf('audit', '--kubeconfig', plane.kubeconfig, '--no-cluster-policies', '-p', at()), {
+    results: [{ apiVersion: 'autoscaling/v1', allowed: false }],
+    summary: { objects: 1, errors: 0 },
+  });
+});
+
 test.serial('what it may not list, or cannot load, fails the Job and is in a report', async (t) => {
   const rules = [{ name: 'r', validate: 'true' }];
   await apply([
     policyNamed('secrets', { match: { kinds: ['Secret'] }, rules }),
     policyNamed('typo', { use: 'pod-securty' }),
+    { apiVersion: 'kyverno.io/v1', kind: 'ClusterPolicy', metadata: { name: 'old' }, spec: { rules: [] } },
   ]);
   const { code, gaps } = await runCronJob(t);
-  t.deepEqual([code, gaps.map(({ about }) => about)], [2, ['Policy/typo', 'secrets']]);
-  t.is((await reports())['/tollgate-audit'].summary.error, 2);
+  t.deepEqual([code, gaps.map(({ about }) => about)], [2, ['ClusterPolicy/old', 'Policy/typo', 'secrets']]);
+  t.is((await reports())['/tollgate-audit'].summary.error, 3);
 });
 
 test.serial("reports that no longer hold are removed, and another tool's are not", async (t) => {
   const metadata = { name: 'scanner', namespace: 'shop' };
   await apply([{ apiVersion: 'wgpolicyk8s.io/v1alpha2', kind: 'PolicyReport', metadata }]);
   await plane.kubectl(['delete', 'policies.tollgate.dev', 'secrets', 'typo']);
+  await plane.kubectl(['delete', 'clusterpolicies', 'old']);
   await plane.kubectl(['delete', 'pods', '--all', '-n=shop', '--force']);
   await eventually(async () => (await plane.request('GET', '/api/v1/pods')).body.items.length === 0);
 

@@ -49,6 +49,7 @@ rules:
   - apiGroups: [policies.kyverno.io]
     resources: [validatingpolicies, namespacedvalidatingpolicies, policyexceptions]
     verbs: [list]
+  - { apiGroups: [kyverno.io], resources: [clusterpolicies, policies], verbs: [list] }
   {{- end }}
   {{- if .Values.audit.writeReports }}
   - { apiGroups: [wgpolicyk8s.io], resources: [policyreports, clusterpolicyreports], verbs: [list, create, patch, delete] }
