@@ -25,7 +25,7 @@ function inObject(value: Value): bool {
 }
 
 export function noteRead(map: Value, key: Value): void {
-  const original = originalOf(map);
+  const original = inObject(map) ? map : originalOf(map);
   if (inObject(original)) lastRead = (<i64>original) | ((<i64>key) << 32);
 }
 

@@ -1,7 +1,7 @@
 // A rule set as the records that wasm/rules/ walks. Their fields are in the order of layout.ts.
 import type { Expr } from '../cel/ast.js';
 import { constant, list } from '../cel/build.js';
-import type { Condition, Rule, RuleGroup, RuleSet } from '../formats/rules.js';
+import type { Condition, Definition, Rule, RuleGroup, RuleSet } from '../formats/rules.js';
 import type { Assembly } from './assembly.js';
 import { compileDimensions, maskOf } from './candidates.js';
 import { Entrypoint, Event, Lifetime, Tag } from './layout.js';
@@ -17,8 +17,14 @@ export function compileProgram(assembly: Assembly, { groups, definitions }: Rule
   const phases = ['validate', 'mutate'] as const;
 
   let firstRule = 0;
+  const compiled = new Map<Definition[], GroupCode>();
   const groupRecords = groups.map((group) => {
-    const record = compileGroup(shared, group, firstRule);
+    const code = compiled.get(group.definitions) ?? {
+      scope: new Scope(assembly, Lifetime.Subject, group.definitions, shared),
+      rules: new Map(),
+    };
+    compiled.set(group.definitions, code);
+    const record = compileGroup(code, group, firstRule);
     firstRule += group.rules.length;
     return record;
   });
@@ -44,12 +50,18 @@ function compileConditions(scope: Scope, conditions: readonly Condition[]): numb
   return scope.assembly.constants.array(conditions.map(({ test }) => scope.compile(test)));
 }
 
-function compileGroup(shared: Scope, group: RuleGroup, firstRule: number): number {
-  const { constants } = shared.assembly;
-  const scope = new Scope(shared.assembly, Lifetime.Subject, group.definitions, shared);
+/** Groups that have the very same list of definitions share a scope, and the record of each rule that they both have. */
+interface GroupCode {
+  scope: Scope;
+  rules: Map<Rule, number>;
+}
+
+function compileGroup({ scope, rules }: GroupCode, group: RuleGroup, firstRule: number): number {
+  const { constants } = scope.assembly;
+  for (const rule of group.rules) if (!rules.has(rule)) rules.set(rule, compileRule(scope, rule));
   return constants.record([
     firstRule,
-    constants.array(group.rules.map((rule) => compileRule(scope, rule))),
+    constants.array(group.rules.map((rule) => rules.get(rule) ?? 0)),
     compileConditions(scope, group.match),
     scope.compile(group.subjects),
     scope.compile(group.subjectPath),

@@ -1,5 +1,6 @@
 // The built-in policies: files under policies/, in the language that users write.
 import { readdirSync, readFileSync } from 'node:fs';
+import type { CheckedExpression } from '../../cel/expression.js';
 import { throwIfErrors } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { isObject, stringAt, valueAt, type JsonObject } from '../../documents/json.js';
@@ -12,6 +13,7 @@ export interface Builtin {
   description: string;
   paramsSchema: JsonObject;
   document: SourceDocument;
+  checked: Map<string, CheckedExpression>;
 }
 
 const loaded = new Map<string, Builtin>();
@@ -43,5 +45,6 @@ function readBuiltin(name: string): Builtin {
     description: stringAt(document.value, ['spec', 'description'])?.trim() ?? '',
     paramsSchema: closed(isObject(schema) ? schema : { type: 'object', properties: {} }),
     document,
+    checked: new Map(),
   };
 }

@@ -1,9 +1,8 @@
 import { stringifyJson } from '../../documents/json.js';
 import type { Action, Phase, Rule, RuleGroup } from '../rules.js';
 import { matchingOf, type Audience, type Matches } from './audience.js';
-import { subjectDefinitions } from './names.js';
+import type { Body } from './body.js';
 import { frozenPaths } from './pods.js';
-import type { Scope } from './scope.js';
 
 export interface PlannedRule {
   phase: Phase;
@@ -43,10 +42,10 @@ export class Grouping {
     });
   }
 
-  finish(scope: Scope): RuleGroup[] {
+  finish(body: Body): RuleGroup[] {
     return this.drafts.map(({ group, perPod, reads }) => ({
       ...group,
-      definitions: [...subjectDefinitions(reads, perPod), ...scope.definitions(reads)],
+      definitions: body.definitions(reads, perPod),
     }));
   }
 

@@ -4,6 +4,7 @@ import type { SourceDocument } from '../../documents/document.js';
 import { setKey, stringAt, type JsonObject } from '../../documents/json.js';
 import type { Lower } from '../format.js';
 import type { RuleGroup } from '../rules.js';
+import type { Body } from './body.js';
 import { specsOf } from './field.js';
 import { frozenDefinitions, podDefinitions } from './pods.js';
 import { lowerPolicy } from './policy.js';
@@ -23,9 +24,10 @@ export const lowerTollgate: Lower = (documents: readonly SourceDocument[], conte
   const workloads = workloadsInForce(specsOf<WorkloadSpec>('Workload', documents, report));
   const groups: RuleGroup[] = [];
   const builtins: JsonObject = {};
+  const bodies = new Map<string, Body>();
   for (const spec of specsOf<PolicySpec>('Policy', documents, report)) {
     const name = stringAt(spec.document.value, ['metadata', 'name']) ?? '';
-    const lowered = lowerPolicy(name, spec, workloads);
+    const lowered = lowerPolicy(name, spec, { workloads, bodies });
     groups.push(...lowered.groups);
     if (lowered.configuration) setKey(builtins, name, lowered.configuration);
   }

@@ -25,17 +25,21 @@ const FURTHER_CONTAINERS = `
   ))), [null, null]).filter(found, cel.bind(image, @text(@at(found, ['image']).orValue('')),
     image != '' && !image.startsWith('$(') && !image.startsWith('{{')))`;
 
+const SERVICE_ACCOUNT = `
+  cel.bind(own, @at(spec, ['serviceAccountName']).orValue(''), own != '' && size(site.serviceAccount) == 0 ? own
+    : (site.serviceAccount.map(path, @at(holder, path).orValue('')) + [own, ?@at(spec, ['serviceAccount'])])
+      .filter(name, name != '')[?0].orValue('default'))`;
+
 const POD = `
-  cel.bind(spec, @at(holder, site.spec).orValue({}), cel.bind(parents,
-    size(site.overlays) == 0 ? null
-    : site.overlays.map(part, part.type != 'Container', part.parents.map(from, @at(holder, from).orValue(null))), {
-    'metadata': cel.bind(own, @at(holder, site.metadata).orValue({}),
-      parents == null ? own : @inherit(own, parents[1], null)),
-    'spec': parents == null ? spec : @amend(@inherit(spec, parents[0], site.overlays[0].inherited),
-      {'containers': @select(spec, ['containers', null]) + furtherContainers}),
-    'serviceAccountName': (site.serviceAccount.map(path, @at(holder, path).orValue('')) +
-      [?@at(spec, ['serviceAccountName']), ?@at(spec, ['serviceAccount'])]).filter(name, name != '')[?0].orValue('default')
-  }))`;
+  cel.bind(spec, @at(holder, site.spec).orValue({}), cel.bind(pod,
+    {'metadata': @at(holder, site.metadata).orValue({}), 'spec': spec, 'serviceAccountName': serviceAccount},
+    size(site.overlays) == 0 ? pod : cel.bind(parents,
+      site.overlays.map(part, part.type != 'Container', part.parents.map(from, @at(holder, from).orValue(null))),
+      pod.merge({
+        'metadata': @inherit(pod.metadata, parents[1], null),
+        'spec': @amend(@inherit(spec, parents[0], site.overlays[0].inherited),
+          {'containers': @select(spec, ['containers', null]) + furtherContainers})
+      }))))`;
 
 const IDLE = `
   @request.operation == 'UPDATE' && old != null && old.serviceAccountName == pod.serviceAccountName &&
@@ -67,7 +71,10 @@ export function podDefinitions(workloads: readonly Workload[]): Definition[] {
     table: constant(siteTable(workloads)),
     isThere: isThere('@tollgateObject'),
     wasThere: isThere('oldObject'),
-    podInHolder: internalCel(POD, { furtherContainers: internalCel(FURTHER_CONTAINERS) }),
+    podInHolder: internalCel(POD, {
+      serviceAccount: internalCel(SERVICE_ACCOUNT),
+      furtherContainers: internalCel(FURTHER_CONTAINERS),
+    }),
     idle: internalCel(IDLE),
   });
 }

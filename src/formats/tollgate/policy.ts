@@ -1,10 +1,11 @@
 // Lowers a Policy: its own rules, or those of the built-in that it names.
 import { didYouMean, type Diagnostic } from '../../documents/diagnostic.js';
-import type { JsonObject } from '../../documents/json.js';
+import { stringifyJson, type JsonObject } from '../../documents/json.js';
 import { checkSchemaDefinition } from '../../documents/schema.js';
 import type { Workload } from '../../kubernetes/workloads.js';
-import type { Action, RuleGroup } from '../rules.js';
-import { audiencesOf, kindsOf } from './audience.js';
+import type { RuleGroup } from '../rules.js';
+import { audiencesOf } from './audience.js';
+import { lowerBody, type Body } from './body.js';
 import { builtinNames, findBuiltin } from './builtins.js';
 import { Field } from './field.js';
 import { Grouping } from './grouping.js';
@@ -12,10 +13,8 @@ import { readMatch } from './match.js';
 import { POD_NAMES } from './names.js';
 import { closed, readParams } from './params.js';
 import { checkReach } from './reach.js';
-import { lowerRule, lowerWhen } from './rule.js';
-import { Scope, type Params } from './scope.js';
-import type { PolicySpec, RuleSpec } from './specs.js';
-import { constantTexts } from './template.js';
+import type { Params } from './scope.js';
+import type { PolicySpec } from './specs.js';
 
 interface Source {
   /** Where the rules are: the Policy itself, or a built-in. */
@@ -23,7 +22,11 @@ interface Source {
   params: Params;
 }
 
-const SOFTEST_FIRST: readonly Action[] = ['Audit', 'Warn', 'Deny'];
+export interface PolicyContext {
+  workloads: readonly Workload[];
+  /** Those of the built-ins so far, by name, action and parameters. */
+  bodies: Map<string, Body>;
+}
 
 export interface LoweredPolicy {
   groups: RuleGroup[];
@@ -31,11 +34,11 @@ export interface LoweredPolicy {
   configuration?: { use: string; params: JsonObject };
 }
 
-export function lowerPolicy(name: string, spec: Field<PolicySpec>, workloads: readonly Workload[]): LoweredPolicy {
+export function lowerPolicy(name: string, spec: Field<PolicySpec>, context: PolicyContext): LoweredPolicy {
   const use = spec.get('use');
   const source = use ? builtinSource(spec, use) : ownSource(spec);
   if (!source) return { groups: [] };
-  const groups = lowerRules(name, spec, source, workloads);
+  const groups = groupsOf(name, spec, source, context);
   if (use && groups.length === 0) {
     spec.child('match').error(`this leaves nothing of what \`${use.value}\` matches`, undefined, { key: true });
   }
@@ -73,46 +76,37 @@ function builtinSource(spec: Field<PolicySpec>, use: Field<string>): Source | un
     const help = diagnostic.help ?? `${position?.file}:${position?.line} uses it`;
     spec.report({ ...diagnostic, help, position: given.position({ key: true }) });
   };
-  return params && { body: new Field(builtin.document, ['spec'], report), params };
+  return (
+    params && { body: new Field(builtin.document, ['spec'], report), params: { ...params, checked: builtin.checked } }
+  );
 }
 
-function lowerRules(name: string, spec: Field<PolicySpec>, { body, params }: Source, workloads: readonly Workload[]) {
-  const scope = new Scope(params, body.get('functions'));
-  scope.declareVariables(body.get('variables'));
-  const when = lowerWhen(body.get('when'), scope);
-  const context = { workloads, kindNames: (entry: Field<string>) => constantTexts(entry, scope) };
-  const match = readMatch(body.get('match'), context);
-  const user = body === spec ? undefined : readMatch(spec.get('match'), context);
-  const policyAction = spec.value.action ?? body.value.action ?? 'Deny';
+function bodyOf(spec: Field<PolicySpec>, { body, params }: Source, { workloads, bodies }: PolicyContext): Body {
+  const action = spec.value.action ?? body.value.action ?? 'Deny';
+  if (body === spec) return lowerBody(body, params, action, workloads);
+  const key = stringifyJson([spec.value.use ?? '', action, params.value]);
+  const lowered = bodies.get(key) ?? lowerBody(body, params, action, workloads);
+  bodies.set(key, lowered);
+  return lowered;
+}
+
+function groupsOf(name: string, spec: Field<PolicySpec>, source: Source, context: PolicyContext): RuleGroup[] {
+  const body = bodyOf(spec, source, context);
+  const user = source.body === spec ? undefined : readMatch(spec.get('match'), body.context);
   const grouping = new Grouping({
     policy: name,
     position: spec.document.locate(['metadata', 'name']),
-    failurePolicy: spec.value.failurePolicy ?? body.value.failurePolicy ?? 'Fail',
-    conditions: when.map(({ condition }) => condition),
+    failurePolicy: spec.value.failurePolicy ?? source.body.value.failurePolicy ?? 'Fail',
+    conditions: body.when.map(({ condition }) => condition),
   });
-
-  const fields = body.get('rules')?.items() ?? [];
-  checkNames(fields);
-  for (const field of fields) {
+  for (const { field, action, matches: own, reads, finish } of body.rules) {
     const { mutate, onIdleUpdate = false } = field.value;
     const phase = mutate ? 'mutate' : 'validate';
-    const action = SOFTEST_FIRST.find((soft) => soft === policyAction || soft === field.value.action) ?? policyAction;
-    const matches = { own: [match, readMatch(field.get('match'), context)], user };
-    const rule = lowerRule(field, scope, action, kindsOf(matches.own)?.every(({ perPod }) => perPod) ?? false);
-    const reads = new Set([rule, ...when].flatMap((part) => [...part.reads]));
+    const matches = { own, user };
     const readsPod = POD_NAMES.some((podName) => reads.has(podName));
-    const audiences = audiencesOf(matches, { phase, readsPod }, workloads);
-    if (!user) checkReach(field, { matches: matches.own, audiences, readsPod, reads });
-    grouping.add({ phase, action, onIdleUpdate, matches, audiences, reads, finish: rule.finish });
+    const audiences = audiencesOf(matches, { phase, readsPod }, context.workloads);
+    if (!user) checkReach(field, { matches: own, audiences, readsPod, reads });
+    grouping.add({ phase, action, onIdleUpdate, matches, audiences, reads, finish });
   }
-  return grouping.finish(scope);
-}
-
-function checkNames(rules: readonly Field<RuleSpec>[]): void {
-  const seen = new Set<string>();
-  for (const rule of rules) {
-    const { name } = rule.value;
-    if (seen.has(name)) rule.child('name').error(`there is already a rule \`${name}\``);
-    seen.add(name);
-  }
+  return grouping.finish(body);
 }

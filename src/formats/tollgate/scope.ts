@@ -2,7 +2,7 @@
 import type { Expr } from '../../cel/ast.js';
 import { call, identifier } from '../../cel/build.js';
 import type { Declarations } from '../../cel/declarations/index.js';
-import { checkExpression, type Problem } from '../../cel/expression.js';
+import { checkExpression, type CheckedExpression, type Problem } from '../../cel/expression.js';
 import { DYN, objectType, type CelType } from '../../cel/types.js';
 import { mapChildren, qualifiedName } from '../../cel/walk.js';
 import type { JsonObject } from '../../documents/json.js';
@@ -26,6 +26,8 @@ export interface Lowered {
 export interface Params {
   value: JsonObject;
   type: CelType;
+  /** For a built-in, its expressions that do not name `params`, which are the same for every Policy that uses it. */
+  checked?: Map<string, CheckedExpression>;
 }
 
 export interface LowerOptions {
@@ -88,8 +90,14 @@ export class Scope {
   lower(field: Field<string>, { expected, span, parameters = new Map() }: LowerOptions = {}): Lowered {
     const report = ({ offset, message, help }: Problem): void =>
       field.error(message, help, span?.inKey ? { key: true } : { offset: (span?.offset ?? 0) + offset });
-    const environment = this.environment(this.functions.declarations, parameters.keys());
-    const { expr, type, problems } = checkExpression(span?.source ?? field.value, environment, expected);
+    const source = span?.source ?? field.value;
+    const cache = source.includes('params') ? undefined : this.params.checked;
+    const key = `${field.path.join()}:${span?.offset}:${source}`;
+    const checked =
+      cache?.get(key) ??
+      checkExpression(source, this.environment(this.functions.declarations, parameters.keys()), expected);
+    const { expr, type, problems } = checked;
+    if (problems.length === 0) cache?.set(key, checked);
     problems.forEach(report);
     const lowered = { ...this.resolve(expr, parameters, report), type };
     for (const name of lowered.reads) this.reads.add(name);

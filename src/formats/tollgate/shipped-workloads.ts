@@ -103,11 +103,12 @@ function workflowAt(spec: string): PodSiteSpec[] {
 }
 
 export function shippedWorkloads(): WorkloadSpec[] {
+  const workflow = workflowAt('$.spec');
   return [
     ...TEKTON,
     ...ARGO_ROLLOUTS,
-    { group: 'argoproj.io', kind: 'Workflow', pods: workflowAt('$.spec') },
-    { group: 'argoproj.io', kind: 'WorkflowTemplate', pods: workflowAt('$.spec') },
+    { group: 'argoproj.io', kind: 'Workflow', pods: workflow },
+    { group: 'argoproj.io', kind: 'WorkflowTemplate', pods: workflow },
     { group: 'argoproj.io', kind: 'CronWorkflow', pods: workflowAt('$.spec.workflowSpec') },
   ];
 }

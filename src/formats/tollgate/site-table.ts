@@ -6,9 +6,15 @@ import { repeatedPart, type PodSite, type Steps, type Workload } from '../../kub
 import { kindKey } from './request.js';
 
 export function siteTable(workloads: readonly Workload[]): JsonObject {
-  return Object.fromEntries(
-    workloads.map((workload) => [kindKey(workload), workload.pods.map((site) => rowOf(site, workload.pods))]),
-  );
+  const made: [sites: PodSite[], rows: JsonObject[]][] = [];
+  const rowsOf = (sites: PodSite[]): JsonObject[] => {
+    const isSame = (other: PodSite[]): boolean =>
+      other.length === sites.length && other.every((site, index) => site === sites[index]);
+    const rows = made.find(([other]) => isSame(other))?.[1] ?? sites.map((site) => rowOf(site, sites));
+    made.push([sites, rows]);
+    return rows;
+  };
+  return Object.fromEntries(workloads.map((workload) => [kindKey(workload), rowsOf(workload.pods)]));
 }
 
 /** Each `[*]` that the path shares with `leader` becomes a reference to the element that was found there. */

@@ -18,11 +18,15 @@ import type { ContainerSiteSpec, OneOrMore, PodSiteSpec, WorkloadSpec } from './
 /** A Workload adds to what is known of its kind. It replaces only a place that has the same `spec`, in its versions. */
 export function workloadsInForce(written: readonly Field<WorkloadSpec>[]): Workload[] {
   const custom: Workload[] = [];
+  // Kinds that have the same places share them, down to the module's constants.
+  const sites = new Map<PodSiteSpec, PodSite>();
   const sound = written.filter(isSound);
   for (const { group, kind, pods } of [...shippedWorkloads(), ...sound.map(({ value }) => value)]) {
     let workload = custom.find((known) => known.group === group && known.kind === kind);
     if (!workload) custom.push((workload = { group, kind, pods: [] }));
-    for (const site of pods.map(siteOf)) {
+    for (const given of pods) {
+      const site = sites.get(given) ?? siteOf(given);
+      sites.set(given, site);
       workload.pods = [...workload.pods.flatMap((earlier) => whatRemains(earlier, site)), site];
     }
   }
