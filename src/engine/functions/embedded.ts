@@ -14,7 +14,7 @@ const MAX_DEPTH = 100;
 const zlib = () => process.getBuiltinModule('node:zlib');
 
 /** Go decodes every number as a double. */
-function withDoubles(json: Json, depth = 0): Value {
+export function withDoubles(json: Json, depth = 0): Value {
   if (depth > MAX_DEPTH) fail(`the data is nested more than ${MAX_DEPTH} deep`);
   if (Array.isArray(json)) return json.map((item) => withDoubles(item, depth + 1));
   if (!isObject(json)) return typeof json === 'bigint' ? Number(json) : json;
@@ -52,8 +52,11 @@ function decompress(data: Uint8Array): string {
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
+/** As Go writes it: with sorted keys, and safe inside HTML. */
+export const goJson = (json: Json): string => sortedJson(json).replace(/[<>&\u2028\u2029]/g, escaped);
+
 export const embedded: HostLibrary = {
-  'json.marshal': overload([anything], (value) => sortedJson(toJson(value)).replace(/[<>&\u2028\u2029]/g, escaped)),
+  'json.marshal': overload([anything], (value) => goJson(toJson(value))),
   'json.unmarshal': overload([string], (text) => parsed('JSON', text, JSON.parse)),
   'yaml.parse': overload([string], (text) => parsed('YAML', text, firstYamlDocument)),
   'gzip.compress': overload([string], (text) => zlib().gzipSync(text)),

@@ -1,4 +1,4 @@
-import { NumberTerm, SetTerm, type Term } from '../terms.js';
+import { NumberTerm, ObjectTerm, SetTerm, type Term } from '../terms.js';
 
 export interface BuiltinContext {
   now: Date;
@@ -25,6 +25,11 @@ export function integerOf(term: Term | undefined): bigint {
 export function itemsOf(term: Term | undefined): Term[] {
   if (Array.isArray(term)) return term;
   if (term instanceof SetTerm) return term.items;
+  throw new BadOperand();
+}
+
+export function entriesOf(term: Term | undefined): [key: Term, value: Term][] {
+  if (term instanceof ObjectTerm) return term.entries;
   throw new BadOperand();
 }
 

@@ -1,10 +1,12 @@
 import { createHash, createHmac } from 'node:crypto';
 import { compose } from '../../../documents/compose.js';
+import { isObject, parseJson, type JsonObject } from '../../../documents/json.js';
 import { toYaml } from '../../../documents/print.js';
 import { Source, Unreadable } from '../../../documents/source.js';
 import { splitSections } from '../../../documents/split.js';
-import { jsonOfTerm, termOfJson, type Term } from '../terms.js';
-import { BadOperand, stringOf, type Builtin } from './builtin.js';
+import { goJson } from '../../functions/embedded.js';
+import { jsonOfTerm, ObjectTerm, termOfJson, type Term } from '../terms.js';
+import { BadOperand, entriesOf, itemsOf, parsing, stringOf, type Builtin } from './builtin.js';
 
 const digest =
   (algorithm: string): Builtin =>
@@ -33,6 +35,48 @@ function readYaml(text: string): Term | undefined {
   }
 }
 
+const escapeQuery = (text: Term | undefined): string =>
+  encodeURIComponent(stringOf(text))
+    .replace(/[!'()*]/g, percentEncoded)
+    .replaceAll('%20', '+');
+
+function unescapeQuery(text: string): string {
+  if (/%(?![\da-f]{2})/i.test(text)) throw new BadOperand();
+  return decodeURIComponent(text.replaceAll('+', ' '));
+}
+
+/** The header, the claims and the signature, which is not verified. */
+function decodeToken(token: string): Term {
+  if (!/^[\w-]*=*\.[\w-]*=*\.[\w-]*=*$/.test(token)) throw new BadOperand();
+  const [header, claims, signature] = token.split('.').map((part) => Buffer.from(part, 'base64url')) as Buffer[];
+  const objectIn = (part?: Buffer): JsonObject => {
+    const value = parsing(() => parseJson(String(part)));
+    if (!isObject(value)) throw new BadOperand();
+    return value;
+  };
+  const settings = objectIn(header);
+  if (settings.enc !== undefined) throw new BadOperand();
+  if (settings.cty === 'JWT') return decodeToken(String(claims).replace(/^"|"$/g, ''));
+  return termOfJson([settings, objectIn(claims), signature?.toString('hex') ?? '']);
+}
+
+function marshal(value: Term, options: Map<Term, Term>): string {
+  const { pretty = options.size > 0, indent = '\t', prefix = '', ...unknown } = Object.fromEntries(options);
+  if (typeof pretty !== 'boolean' || Object.keys(unknown).length > 0) throw new BadOperand();
+  const [step, start] = [stringOf(indent), stringOf(prefix)];
+  const compact = goJson(jsonOfTerm(value));
+  if (!pretty) return compact;
+  let depth = 0;
+  const newLine = (): string => `\n${start}${step.repeat(depth)}`;
+  const spaced = compact.replace(/"(?:[^"\\]|\\.)*"|\[\]|\{\}|[[\]{},:]/g, (token) => {
+    if (token.length > 1) return token;
+    if (token === ':') return ': ';
+    depth += Number('[{'.includes(token)) - Number(']}'.includes(token));
+    return ']}'.includes(token) ? newLine() + token : token + newLine();
+  });
+  return start + spaced;
+}
+
 export const encodingBuiltins = {
   'base64url.encode_no_pad': ([text]) => Buffer.from(stringOf(text)).toString('base64url'),
   'hex.encode': ([text]) => Buffer.from(stringOf(text)).toString('hex'),
@@ -40,14 +84,28 @@ export const encodingBuiltins = {
     const digits = stringOf(text);
     return digits.length % 2 === 0 && !/[^\da-f]/i.test(digits) ? textOf(Buffer.from(digits, 'hex')) : undefined;
   },
-  'urlquery.encode': ([text]) =>
-    encodeURIComponent(stringOf(text))
-      .replace(/[!'()*]/g, percentEncoded)
-      .replaceAll('%20', '+'),
-  'urlquery.decode': ([text]) => {
-    if (/%(?![\da-f]{2})/i.test(stringOf(text))) throw new BadOperand();
-    return decodeURIComponent(stringOf(text).replaceAll('+', ' '));
+  'urlquery.encode': ([text]) => escapeQuery(text),
+  'urlquery.decode': ([text]) => unescapeQuery(stringOf(text)),
+  'urlquery.encode_object': ([object]) =>
+    entriesOf(object)
+      .flatMap(([key, value]) =>
+        (typeof value === 'string' ? [value] : itemsOf(value)).map((one) => `${escapeQuery(key)}=${escapeQuery(one)}`),
+      )
+      .join('&'),
+  'urlquery.decode_object': ([query]) => {
+    const values = new Map<string, string[]>();
+    for (const pair of stringOf(query).split('&').filter(Boolean)) {
+      if (pair.includes(';')) return undefined;
+      const [key = '', value = ''] = pair.split(/=(.*)/s).map(unescapeQuery);
+      values
+        .set(key, values.get(key) ?? [])
+        .get(key)
+        ?.push(value);
+    }
+    return new ObjectTerm([...values]);
   },
+  'io.jwt.decode': ([token]) => decodeToken(stringOf(token)),
+  'json.marshal_with_options': ([value = null, options]) => marshal(value, new Map(entriesOf(options))),
   'crypto.md5': digest('md5'),
   'crypto.sha1': digest('sha1'),
   'crypto.sha256': digest('sha256'),

@@ -3,6 +3,7 @@ import type { Term } from '../terms.js';
 import { BadOperand, type Builtin, type BuiltinContext } from './builtin.js';
 import { collectionBuiltins } from './collections.js';
 import { encodingBuiltins } from './encodings.js';
+import { networkBuiltins } from './networks.js';
 import { notationBuiltins } from './notations.js';
 import { regexBuiltins } from './regex.js';
 import { stringBuiltins } from './strings.js';
@@ -11,6 +12,7 @@ import { timeBuiltins } from './time.js';
 export const BUILTINS: Record<HostBuiltinName, Builtin> = {
   ...collectionBuiltins,
   ...encodingBuiltins,
+  ...networkBuiltins,
   ...notationBuiltins,
   ...regexBuiltins,
   ...stringBuiltins,

@@ -1,5 +1,4 @@
-// Strings that stand for amounts, versions and networks.
-import { isIP } from 'node:net';
+// Strings that stand for amounts and versions.
 import { NumberTerm, type Term } from '../terms.js';
 import { BadOperand, stringOf, type Builtin } from './builtin.js';
 
@@ -77,9 +76,4 @@ export const notationBuiltins = {
   },
   'semver.is_valid': ([text]) => typeof text === 'string' && VERSION.test(text),
   'semver.compare': ([left, right]) => new NumberTerm(compareVersions(stringOf(left), stringOf(right))),
-  'net.cidr_is_valid': ([text]) => {
-    const [, address = '', bits] = (typeof text === 'string' && /^([^/%]+)\/(\d+)$/.exec(text)) || [];
-    const family = isIP(address);
-    return family !== 0 && Number(bits) <= (family === 4 ? 32 : 128);
-  },
 } satisfies Record<string, Builtin>;

@@ -1,6 +1,6 @@
 import { RE2JS, type Matcher } from 're2js';
 import type { Term } from '../terms.js';
-import { integerOf, parsing, stringOf, type Builtin } from './builtin.js';
+import { BadOperand, integerOf, parsing, stringOf, type Builtin } from './builtin.js';
 
 const CACHED_PATTERNS = 100;
 const compiled = new Map<string, RE2JS>();
@@ -38,6 +38,20 @@ function expand(template: string, match: Matcher): string {
   });
 }
 
+/** What stands between a template's outermost delimiters is a pattern, and the rest is literal. */
+function patternOf(template: string, start: string, end: string): string {
+  if (Buffer.byteLength(start) !== 1 || Buffer.byteLength(end) !== 1) throw new BadOperand();
+  let [pattern, depth] = ['', 0];
+  for (const character of template) {
+    if (character === start) pattern += depth++ === 0 ? '(' : character;
+    else if (character === end) pattern += --depth === 0 ? ')' : character;
+    else pattern += depth === 0 ? RE2JS.quote(character) : character;
+    if (depth < 0) break;
+  }
+  if (depth !== 0) throw new BadOperand();
+  return `^${pattern}$`;
+}
+
 export const regexBuiltins = {
   'regex.find_n': ([pattern, value, number]) => {
     const most = integerOf(number);
@@ -57,6 +71,10 @@ export const regexBuiltins = {
     }
     return result + text.slice(rest);
   },
+  'regex.template_match': ([template, value, start, end]) =>
+    compile(patternOf(stringOf(template), stringOf(start), stringOf(end)))
+      .matcher(stringOf(value))
+      .find(),
   'regex.split': ([pattern, value]) => {
     const [separator, text] = [compile(pattern), stringOf(value)];
     if (text === '' && pattern !== '') return [''];

@@ -1,4 +1,5 @@
-// Go's time.Parse, whose layouts show how the moment `Mon Jan 2 15:04:05 -0700 MST 2006` would be written.
+// Go's time.Parse and Format, whose layouts show how the moment `Mon Jan 2 15:04:05 -0700 MST 2006` would be written.
+import { floorDivide, SECOND, wallClock, type Timestamp } from '../../../cel/go/time.js';
 import { BadOperand } from './builtin.js';
 
 export const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
@@ -16,11 +17,11 @@ const NAMED_LAYOUTS = new Map([
   ['RFC1123', 'Mon, 02 Jan 2006 15:04:05 MST'],
   ['RFC1123Z', 'Mon, 02 Jan 2006 15:04:05 -0700'],
   ['RFC3339', RFC3339],
-  ['RFC3339Nano', RFC3339],
+  ['RFC3339Nano', '2006-01-02T15:04:05.999999999Z07:00'],
 ]);
 
 const FIELD =
-  /January|Jan|Monday|Mon|MST|2006|002|__2|_2(?!006)|0[1-6]|15|[1-5]|PM|pm|[Z-]07(?::00:00|0000|:00|00)?|[.,](?:0+|9+)(?!\d)| +|./gs;
+  /January|Jan(?![a-z])|Monday|Mon(?![a-z])|MST|2006|002|__2|_2(?!006)|0[1-6]|15|[1-5]|PM|pm|[Z-]07(?::00:00|0000|:00|00)?|[.,](?:0+|9+)(?!\d)| +|./gs;
 
 type Part = 'year' | 'month' | 'day' | 'hour' | 'minute' | 'second';
 const NUMBERS: Record<string, [part: Part, pattern: RegExp, most: number]> = {
@@ -41,6 +42,8 @@ const NUMBERS: Record<string, [part: Part, pattern: RegExp, most: number]> = {
 };
 const NAMES: Record<string, string[]> = { January: MONTHS, Jan: short(MONTHS), Monday: WEEKDAYS, Mon: short(WEEKDAYS) };
 
+const fieldsOf = (layout: string): string[] => (NAMED_LAYOUTS.get(layout) ?? layout).match(FIELD) ?? [];
+
 /** Nanoseconds since 1970. As in Go, the name of a zone adds no offset. */
 export function parseTime(layout: string, text: string): bigint {
   const time = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
@@ -60,7 +63,7 @@ export function parseTime(layout: string, text: string): bigint {
     return (written[0] === '-' ? -1 : 1) * (hours * 3600 + minutes * 60 + seconds);
   };
 
-  const fields = (NAMED_LAYOUTS.get(layout) ?? layout).match(FIELD) ?? [];
+  const fields = fieldsOf(layout);
   for (const [index, field] of fields.entries()) {
     const [number, names] = [NUMBERS[field], NAMES[field]];
     if (number) {
@@ -89,4 +92,50 @@ export function parseTime(layout: string, text: string): bigint {
   if (position !== text.length || time.month < 1 || date.getUTCDate() !== time.day) throw new BadOperand();
   const milliseconds = date.setUTCHours(time.hour, time.minute, time.second - offsetSeconds);
   return BigInt(milliseconds) * 1_000_000n + BigInt(fraction.slice(1, 10).padEnd(9, '0'));
+}
+
+const padded = (value: number | bigint, width = 2, filler = '0'): string => String(value).padStart(width, filler);
+
+function formatOffset(field: string, seconds: number): string {
+  if (field.startsWith('Z') && seconds === 0) return 'Z';
+  const size = Math.abs(seconds);
+  const parts = [Math.floor(size / 3600), Math.floor(size / 60) % 60, size % 60];
+  return (seconds < 0 ? '-' : '+') + field.slice(1).replace(/\d\d/g, () => padded(parts.shift() ?? 0));
+}
+
+/** JavaScript does not know the abbreviations of the time zone database, so only UTC can be written by name. */
+export function formatTime(layout: string, time: Timestamp, isUtc: boolean): string {
+  const date = wallClock(time);
+  const [year, month, day, hour] = [date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate(), date.getUTCHours()];
+  const dayOfYear = (Date.UTC(year, month, day) - Date.UTC(year, 0, 0)) / 86_400_000;
+  const numbers = { 1: month + 1, 2: day, 3: hour % 12 || 12, 4: date.getUTCMinutes(), 5: date.getUTCSeconds() };
+  const written = new Map([
+    ...Object.entries(numbers).flatMap(([field, value]): [string, string][] => [
+      [field, String(value)],
+      [`0${field}`, padded(value)],
+    ]),
+    ...Object.entries({
+      '2006': String(year),
+      '06': padded(year % 100),
+      _2: padded(day, 2, ' '),
+      '002': padded(dayOfYear, 3),
+      __2: padded(dayOfYear, 3, ' '),
+      '15': padded(hour),
+      PM: hour < 12 ? 'AM' : 'PM',
+      pm: hour < 12 ? 'am' : 'pm',
+      MST: 'UTC',
+    }),
+  ]);
+  const fraction = padded(time.nanos - floorDivide(time.nanos, SECOND) * SECOND, 9);
+
+  const write = (field: string): string => {
+    if (field === 'MST' && !isUtc) throw new Error("time.format cannot write a zone's name: use -07:00 for MST");
+    if (/^[Z-]07/.test(field)) return formatOffset(field, Number(time.offset / SECOND));
+    if (/^[.,][09]/.test(field)) {
+      const digits = field[0] + fraction.slice(0, field.length - 1);
+      return field[1] === '9' ? digits.replace(/[.,]?0+$/, '') : digits;
+    }
+    return NAMES[field]?.[field.startsWith('Jan') ? month : date.getUTCDay()] ?? written.get(field) ?? field;
+  };
+  return fieldsOf(layout).map(write).join('');
 }
