@@ -43,7 +43,7 @@ const FORMATS: readonly Format[] = [
     lower: async () => (await import('./kyverno/lower.js')).lowerKyverno,
   },
   {
-    kinds: { 'rego.tollgate.dev': ['RegoFile', 'RegoBundle'] },
+    kinds: { 'rego.tollgate.dev': ['RegoFile', 'RegoData', 'RegoBundle'] },
     lower: async () => (await import('./rego/lower.js')).lowerRego,
   },
 ];

@@ -126,6 +126,11 @@ test('the input that Rego expects is told from its source, and from a bundle tha
     'whole := [input][0]; request := whole.metadata; request.name == "web"; "request" != whole.kind',
     'input.request.name == "web"',
     'object.get(input, "request", {"object": input}).object.metadata.name == "web"',
+    'object.get(input, ["request", "name"], "") == "web"',
+    'some whole in [input]; whole.request.kind.kind == "Pod"',
+    'input.request.name == input.metadata.name; input.kind == "Pod"',
+    'input.kind == "AdmissionReview"; input.request.name == "web"',
+    'input.review.object.metadata.name == input.metadata.name',
     'whole := [input][0]; whole.request.object.metadata.name == "web"',
   ]) {
     const at = folderWith(t, { 'p.rego': `package p\ndeny contains "no" if { ${body} }` });
@@ -137,15 +142,39 @@ test('the input that Rego expects is told from its source, and from a bundle tha
   }
 });
 
+test("an object's own fields cannot stand in for the request", async (t) => {
+  const { messages } = await load(t, { 'p.rego': 'package p\ndeny contains input.request.name if input.spec' });
+  t.deepEqual(await messages({ object: { ...pod(), request: { name: 'forged' } } }), ['web']);
+});
+
+test('data files in a folder of Rego are placed as OPA places them', async (t) => {
+  const files = {
+    'p.rego': 'package p\ndeny contains concat(" ", [data.a, data.b.c, data.b.d]) if true',
+    'data.json': { a: '1', b: { c: '2' } },
+    'b/data.yaml': 'd: "3"',
+  };
+  const { messages, warnings } = await load(t, files);
+  t.deepEqual([await messages({ object: pod() }), warnings], [['1 2 3'], []]);
+  await t.throwsAsync(load(t, { ...files, 'b/data.yaml': 'c: 4' }), { message: /another file gives `data\.b\.c`/ });
+  await t.throwsAsync(load(t, { ...files, 'data.json': '{"a": ' }), { message: /data\.json:1/ });
+});
+
+test("the request's namespace is among the namespaces, even if the context lacks it", async (t) => {
+  const rule =
+    'deny contains "unowned" if { own := data.kubernetes.namespaces[input.request.namespace]; not own.owner }';
+  const { messages } = await load(t, { 'p.rego': `package p\n${rule}` });
+  t.deepEqual(await messages({ object: pod() }), ['unowned']);
+});
+
 test('what would quietly never fire is warned of', async (t) => {
   const { warnings } = await load(t, {
-    'a.rego': 'package a\ndeny contains "x" if { input.request.name in data.names; input.spec.x }\ndeny_flag if true',
+    'a.rego': 'package a\ndeny contains "x" if { input.review.name in data.names }\ndeny_flag if true',
     'b.rego': 'package b\ndenied contains "x" if true',
   });
   t.is(warnings.length, 4);
   t.regex(
     warnings.join('\n'),
-    /`deny_flag` gives no[^]*package b is not run[^]*not the object itself[^]*provides `data\.names`/,
+    /`deny_flag` gives no[^]*package b is not run[^]*written for Gatekeeper[^]*provides `data\.names`/,
   );
 });
 

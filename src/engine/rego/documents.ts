@@ -19,9 +19,10 @@ function filled(root: Json | undefined, [key, ...rest]: string[], value: Json): 
   return copy;
 }
 
-async function valueOf(part: InputPart, review: Json, ask: Ask): Promise<Json> {
-  if ('value' in part) return part.value;
-  if ('from' in part) return valueAt(review, part.from) ?? null;
+const merged = (root: Json, value: Json): Json => (isObject(root) && isObject(value) ? { ...value, ...root } : root);
+
+/** The Namespace that the request is in. */
+async function askNamespace(review: Json, ask: Ask): Promise<Json> {
   const name = namespaceOf(review);
   const isNamespace = stringAt(review, ['request', 'kind', 'kind']) === 'Namespace';
   return name && !isNamespace
@@ -29,9 +30,17 @@ async function valueOf(part: InputPart, review: Json, ask: Ask): Promise<Json> {
     : null;
 }
 
+async function valueOf(part: InputPart, review: Json, ask: Ask): Promise<Json> {
+  if ('value' in part) return part.value;
+  return 'from' in part ? (valueAt(review, part.from) ?? null) : askNamespace(review, ask);
+}
+
 export async function inputOf(settings: RegoSettings, review: Json, ask: Ask): Promise<Json> {
   let input: Json = null;
-  for (const part of settings.input) input = filled(input, part.to, await valueOf(part, review, ask));
+  for (const part of settings.input) {
+    const value = await valueOf(part, review, ask);
+    input = part.merges ? merged(input, value) : filled(input, part.to, value);
+  }
   // Every rule that reads an absent input is undefined, which would look like consent.
   if (!isObject(input)) throw new Error('the request has no object for the Rego to judge');
   return input;
@@ -56,11 +65,24 @@ function file(data: JsonObject, collection: Collection, item: JsonObject): void 
   setKey(parent, path.at(-1) as string, object);
 }
 
+async function listOf({ apiVersion, kind, ownNamespace }: Collection, review: Json, ask: Ask): Promise<JsonObject[]> {
+  const namespace = namespaceOf(review);
+  const listed = (await ask({
+    type: 'list',
+    apiVersion,
+    kind,
+    namespace: ownNamespace ? namespace : '',
+  })) as JsonObject[];
+  if (apiVersion !== 'v1' || kind !== 'Namespace') return listed;
+  // A rule that cannot find the request's own namespace never fires, and a list may lack one that exists.
+  if (listed.some((item) => stringAt(item, ['metadata', 'name']) === namespace)) return listed;
+  const own = await askNamespace(review, ask);
+  return isObject(own) ? [...listed, own] : listed;
+}
+
 export async function dataOf({ data = NO_DATA, collections }: RegoSettings, review: Json, ask: Ask): Promise<Json> {
   if (!collections?.length) return data;
-  const list = ({ apiVersion, kind, ownNamespace }: Collection): Promise<Json> =>
-    ask({ type: 'list', apiVersion, kind, namespace: ownNamespace ? namespaceOf(review) : '' });
-  const lists = (await Promise.all(collections.map(list))) as JsonObject[][];
+  const lists = await Promise.all(collections.map((collection) => listOf(collection, review, ask)));
   const whole = structuredClone(data);
   for (const [index, collection] of collections.entries()) {
     for (const object of lists[index] ?? []) file(whole, collection, object);

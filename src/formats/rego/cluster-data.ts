@@ -34,7 +34,7 @@ export function collectionsOf(
     const name = ['data', root, ...(root === 'kubernetes' && typeof resource === 'string' ? [resource] : [])].join('.');
     if (missing.has(name)) continue;
     missing.add(name);
-    const help = 'give the package that defines it too, or put the data in a bundle with `opa build -t wasm`';
+    const help = 'give the package that defines it too, or put the data in a data.json at the top of the folder';
     report({
       severity: 'warning',
       message: `nothing provides \`${name}\`, so it is undefined`,

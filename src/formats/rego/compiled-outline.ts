@@ -1,7 +1,6 @@
 // `opa build` takes the rules that it compiles out of a bundle's sources. What they read is found in the module.
 import type { Position } from '../../documents/diagnostic.js';
 import { builtInTypes } from '../../kubernetes/resources.js';
-import { REQUEST_FIELDS } from './inputs.js';
 import { readModule } from './module.js';
 import type { Outline } from './outline.js';
 import { isRunByName } from './packages.js';
@@ -49,8 +48,7 @@ export function compiledOutlines(bytes: Uint8Array, sources: readonly Outline[],
   const { strings, paths } = constantsOf(bytes, Buffer.from(memory.buffer));
   const reads = (...path: string[]): boolean => paths.some((own) => own.join() === path.join());
   // Rego that first gives `input` another name shows no key of it.
-  const readsRequest = strings.has('request') && REQUEST_FIELDS.some((field) => strings.has(field));
-  if (readsRequest && !reads('input', 'metadata') && !reads('input', 'spec')) paths.push(['input', 'request']);
+  if (!reads('input', 'request') && !reads('input', 'review')) paths.push(['input']);
   const resources = reads('data', 'kubernetes') ? builtInTypes().filter(({ resource }) => strings.has(resource)) : [];
   const references = [...paths, ...resources.map(({ resource }) => ['data', 'kubernetes', resource])];
 

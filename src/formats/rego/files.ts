@@ -1,9 +1,11 @@
 // A .rego file or a bundle is no Kubernetes object. Each is wrapped in one, so that it loads like any other policy.
+import { basename, dirname, relative, sep } from 'node:path';
 import { decode } from '../../documents/decode.js';
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { ReadResult, SourceDocument } from '../../documents/document.js';
 import { readLimited } from '../../documents/files.js';
 import { documentOf } from '../../documents/locate.js';
+import type { JsonObject } from '../../documents/json.js';
 import { TOO_LARGE } from '../../documents/parse.js';
 import { readDocuments } from '../../documents/read.js';
 import { Source } from '../../documents/source.js';
@@ -34,6 +36,22 @@ function readRego(file: string): SourceDocument {
   return regoDocument(text.replaceAll('\r\n', '\n'), file);
 }
 
+/** The folders that lead from `root` to a file, if it lies there. */
+function foldersTo(file: string, root: string): string[] | undefined {
+  const folders = relative(root, dirname(file)).split(sep).filter(Boolean);
+  return folders[0] === '..' ? undefined : folders;
+}
+
+/** As in OPA, `a/data.json` in a folder of Rego is `data.a`. */
+function readData(file: string, folders: string[]): ReadResult {
+  const read = readDocuments([file], { anyMap: true });
+  const documents = read.documents.map(({ value }) => {
+    const content = folders.reduceRight((inner, key): JsonObject => ({ [key]: inner }), value);
+    return documentOf({ apiVersion: `${REGO_GROUP}/v1`, kind: 'RegoData', content }, file);
+  });
+  return { ...read, documents };
+}
+
 /** As `readDocuments`, with the Rego that the paths name or hold. Rego's own unit tests are left out. */
 export function readPolicyDocuments(paths: readonly string[]): ReadResult {
   const read = readDocuments(paths.filter((path) => !isRego(path)));
@@ -47,6 +65,15 @@ export function readPolicyDocuments(paths: readonly string[]): ReadResult {
       const cause = (error as Error).message.replace(/^E[A-Z]+: ([^,]+).*/, '$1');
       diagnostics.push({ severity: 'error', message: `cannot read ${file}: ${cause}` });
     }
+  }
+  const roots = paths.filter((path) => [...files].some((file) => file.endsWith('.rego') && foldersTo(file, path)));
+  for (const file of read.skipped.filter((path) => /^data\.(json|ya?ml)$/.test(basename(path)))) {
+    const folders = roots.map((root) => foldersTo(file, root)).find(Boolean);
+    if (!folders) continue;
+    const data = readData(file, folders);
+    documents.push(...data.documents);
+    diagnostics.push(...data.diagnostics);
+    files.add(file);
   }
   return { documents, diagnostics, skipped: read.skipped.filter((path) => !files.has(path)) };
 }

@@ -1,8 +1,8 @@
 // Plain Rego, as conftest and OPA webhooks run it: from source files, or from bundles that are compiled already.
 import { InputError } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
-import { stringAt } from '../../documents/json.js';
-import type { Lower, LoweringContext } from '../format.js';
+import { getKey, isObject, setKey, stringAt, type JsonObject } from '../../documents/json.js';
+import type { Lower, Report } from '../format.js';
 import type { RuleGroup } from '../rules.js';
 import { readBundle } from './bundle.js';
 import { compiledOutlines } from './compiled-outline.js';
@@ -13,15 +13,28 @@ import { RegoCompiler } from './opa.js';
 import { outlineAt } from './outline.js';
 import { packagesOf, unusedPackages, VERDICT_RULE } from './packages.js';
 
-type Report = LoweringContext['report'];
-
 interface Lowered {
   module: CheckedModule;
   groups: RuleGroup[];
 }
 
+/** Throws InputError where two files give one place a value. */
+function addData(whole: JsonObject, part: JsonObject, document: SourceDocument, path = 'data'): void {
+  for (const [key, value] of Object.entries(part)) {
+    const present = getKey(whole, key);
+    if (present === undefined) setKey(whole, key, structuredClone(value));
+    else if (isObject(present) && isObject(value)) addData(present, value, document, `${path}.${key}`);
+    else {
+      const message = `another file gives \`${path}.${key}\` too`;
+      throw new InputError([{ severity: 'error', message, position: document.locate([]) }]);
+    }
+  }
+}
+
 /** All the files are compiled together, since any of them may import any other. */
-async function lowerSources(files: SourceDocument[], report: Report): Promise<Lowered | undefined> {
+async function lowerSources(files: SourceDocument[], dataFiles: SourceDocument[], report: Report): Promise<Lowered> {
+  const data: JsonObject = {};
+  for (const document of dataFiles) addData(data, document.value.content as JsonObject, document);
   const outlines = files.map((file) => outlineAt(file, ['content']));
   const packages = packagesOf(outlines, report);
   if (!packages[0]) throw new InputError(`the Rego has no ${VERDICT_RULE}`);
@@ -38,7 +51,7 @@ async function lowerSources(files: SourceDocument[], report: Report): Promise<Lo
     position,
   });
   const module = checkModule(bytes, outlines, position);
-  return { module, groups: packages.map((own) => groupOf(own, module, {}, report)) };
+  return { module, groups: packages.map((own) => groupOf(own, module, data, report)) };
 }
 
 function lowerBundle(document: SourceDocument, report: Report): Lowered {
@@ -61,9 +74,12 @@ function lowerBundle(document: SourceDocument, report: Report): Lowered {
 }
 
 export const lowerRego: Lower = async (documents, { report }) => {
-  const files = documents.filter(({ value }) => value.kind === 'RegoFile');
-  const parts = [files[0] && (await reporting(report, files[0].locate([]), () => lowerSources(files, report)))];
-  for (const bundle of documents.filter(({ value }) => value.kind === 'RegoBundle')) {
+  const ofKind = (kind: string): SourceDocument[] => documents.filter(({ value }) => value.kind === kind);
+  const files = ofKind('RegoFile');
+  const parts = [
+    files[0] && (await reporting(report, files[0].locate([]), () => lowerSources(files, ofKind('RegoData'), report))),
+  ];
+  for (const bundle of ofKind('RegoBundle')) {
     parts.push(await reporting(report, bundle.locate([]), async () => lowerBundle(bundle, report)));
   }
   const lowered = parts.filter((part) => part !== undefined);

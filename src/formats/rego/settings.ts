@@ -21,7 +21,11 @@ export type RegoSettings = {
 /** An entrypoint and, when that is a whole package, the path to a rule in its value. */
 export type Query = { entrypoint: string; path: string[] };
 
-export type InputPart = { to: string[] } & (
+export type InputPart = {
+  to: string[];
+  /** This part adds to the top of `input` the keys that earlier ones left out. */
+  merges?: boolean;
+} & (
   | { value: Json }
   /** A path in the AdmissionReview. */
   | { from: string[] }
