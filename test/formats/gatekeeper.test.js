@@ -203,3 +203,15 @@ test('a template with both runs its CEL without opa, unless Rego is asked for', 
     t.regex(stderr, /the `opa` program, which is not on PATH/);
   }
 });
+
+test('a selector that Gatekeeper would refuse does not quietly match nothing', async (t) => {
+  const labelSelector = { matchExpressions: [{ key: 'tier', operator: 'In' }] };
+  await t.throwsAsync(judgeOf([REFUSING, constraint({ match: { labelSelector } })]), { message: /In needs `values`/ });
+  await t.throwsAsync(judgeOf([celTemplate([]), constraint()]), { message: /validations/ });
+});
+
+test('a field that a chart left without a value is absent', async (t) => {
+  const match = { scope: null, name: null, namespaces: null, labelSelector: { matchLabels: null } };
+  const { messages } = await judgeOf([REFUSING, constraint({ enforcementAction: null, parameters: null, match })]);
+  t.deepEqual(await messages({ object: pod() }), ['no']);
+});

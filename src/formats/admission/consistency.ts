@@ -22,10 +22,10 @@ export function inconsistencies(document: SourceDocument): Diagnostic[] {
   return diagnosticsOf(document, mistakes);
 }
 
-/** Only what is wrong with the selectors of `matchConstraints`. */
-export function malformedSelectors(document: SourceDocument): Diagnostic[] {
-  const mistakes = ['namespaceSelector', 'objectSelector'].flatMap((selector) => [
-    ...selectorMistakes(document.value.spec ?? null, ['matchConstraints', selector]),
+/** Only what is wrong with the selectors in one field of `spec`. */
+export function malformedSelectors(document: SourceDocument, field: string): Diagnostic[] {
+  const mistakes = ['namespaceSelector', 'objectSelector', 'labelSelector'].flatMap((selector) => [
+    ...selectorMistakes(document.value.spec ?? null, [field, selector]),
   ]);
   return diagnosticsOf(document, mistakes);
 }

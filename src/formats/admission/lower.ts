@@ -4,16 +4,14 @@ import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
 import { checkSchema } from '../../documents/schema.js';
 import { customTypesOf } from '../../kubernetes/resources.js';
-import type { LoweringContext } from '../format.js';
+import type { LoweringContext, Report } from '../format.js';
 import type { RuleSet } from '../rules.js';
 import { inconsistencies } from './consistency.js';
 import { withoutNulls } from './nulls.js';
 import { lowerPolicy, type Binding } from './policy.js';
 import { kindSchemas } from './schemas.js';
-import type { BindingSpec } from './spec.js';
+import { kindOf, nameOf, type BindingSpec } from './spec.js';
 
-const nameOf = ({ value }: SourceDocument): string => stringAt(value, ['metadata', 'name']) ?? '';
-const kindOf = ({ value }: SourceDocument): string => stringAt(value, ['kind']) ?? '';
 const policyNameOf = ({ value }: SourceDocument): string => stringAt(value, ['spec', 'policyName']) ?? '';
 
 export function lowerAdmissionPolicies(written: readonly SourceDocument[], context: LoweringContext): Partial<RuleSet> {
@@ -45,7 +43,7 @@ export function lowerAdmissionPolicies(written: readonly SourceDocument[], conte
 }
 
 /** Whether its fields have the shapes that lowering relies on. */
-function checkDocument(document: SourceDocument, report: LoweringContext['report']): boolean {
+function checkDocument(document: SourceDocument, report: Report): boolean {
   const mistakes = checkSchema(document, [], kindSchemas[kindOf(document)] ?? {});
   for (const diagnostic of mistakes.length > 0 ? mistakes : inconsistencies(document)) report(diagnostic);
   return mistakes.length === 0;
@@ -55,12 +53,7 @@ function bindingOf(document: SourceDocument): Binding {
   return { spec: document.value.spec as unknown as BindingSpec, position: document.locate(['spec', 'paramRef']) };
 }
 
-function reportOrphan(
-  binding: SourceDocument,
-  kind: string,
-  policies: Iterable<string>,
-  report: LoweringContext['report'],
-): void {
+function reportOrphan(binding: SourceDocument, kind: string, policies: Iterable<string>, report: Report): void {
   report({
     severity: 'warning',
     message: `the binding \`${nameOf(binding)}\` does nothing: there is no ${kind} \`${policyNameOf(binding)}\``,

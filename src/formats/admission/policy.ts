@@ -5,15 +5,15 @@ import { internalCel } from '../../cel/expression.js';
 import { DYN } from '../../cel/types.js';
 import type { Position } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
-import { stringAt, type JsonObject } from '../../documents/json.js';
+import type { JsonObject } from '../../documents/json.js';
 import type { ResourceType } from '../../kubernetes/resources.js';
-import type { LoweringContext } from '../format.js';
+import type { Report } from '../format.js';
 import type { Action, Rule, RuleGroup } from '../rules.js';
 import { lowerMatch } from './match.js';
 import { lowerMutations } from './mutations.js';
 import { lowerParams } from './params.js';
 import { Scope } from './scope.js';
-import type { BindingSpec, PolicySpec } from './spec.js';
+import { nameOf, type BindingSpec, type PolicySpec } from './spec.js';
 import { lowerAuditAnnotations, lowerMatchConditions, lowerValidations } from './validations.js';
 
 export interface Binding {
@@ -25,7 +25,7 @@ export interface Surroundings {
   /** The other objects among the policy paths. */
   objects: readonly JsonObject[];
   customTypes: readonly ResourceType[];
-  report: LoweringContext['report'];
+  report: Report;
 }
 
 /** The policy's expressions are checked even when it has no binding. */
@@ -49,7 +49,7 @@ export function lowerPolicy(
   return bindings.flatMap(({ spec: binding, position }) => {
     const actions: Action[] = binding.validationActions ?? ['Deny'];
     const group: RuleGroup = {
-      policy: stringAt(document.value, ['metadata', 'name']) ?? '',
+      policy: nameOf(document),
       phase,
       position: document.locate(['metadata', 'name']),
       actions,

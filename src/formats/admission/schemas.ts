@@ -12,7 +12,7 @@ export function listOf(items: JsonObject, limits: JsonObject = {}): JsonObject {
   return { type: 'array', items, ...limits };
 }
 
-const labelSelector = fields({
+export const labelSelector = fields({
   matchLabels: { type: 'object', additionalProperties: text },
   matchExpressions: listOf(
     fields({ key: name, operator: { enum: ['In', 'NotIn', 'Exists', 'DoesNotExist'] }, values: listOf(text) }, [

@@ -1,4 +1,6 @@
 // The fields of admissionregistration.k8s.io, as they are once their schema has been checked.
+import type { SourceDocument } from '../../documents/document.js';
+import { stringAt } from '../../documents/json.js';
 import type { Operation } from '../../kubernetes/admission.js';
 import type { Action } from '../rules.js';
 
@@ -50,3 +52,6 @@ export interface BindingSpec {
   matchResources?: MatchResources;
   validationActions?: Action[];
 }
+
+export const kindOf = ({ value }: SourceDocument): string => stringAt(value, ['kind']) ?? '';
+export const nameOf = ({ value }: SourceDocument): string => stringAt(value, ['metadata', 'name']) ?? '';

@@ -1,8 +1,11 @@
 // A Constraint: its checks against the template, its parameters and its actions.
-import { throwIfErrors, InputError, type Diagnostic } from '../../documents/diagnostic.js';
+import { throwIfErrors, InputError } from '../../documents/diagnostic.js';
 import type { SourceDocument } from '../../documents/document.js';
 import { isObject, stringAt, valueAt, type Json, type JsonObject } from '../../documents/json.js';
 import { checkSchema, withDefaults } from '../../documents/schema.js';
+import { malformedSelectors } from '../admission/consistency.js';
+import { withoutNulls } from '../admission/nulls.js';
+import type { Report } from '../format.js';
 import type { Action } from '../rules.js';
 import type { ConstraintMatch } from './match.js';
 import { CONSTRAINT_SPEC, ENFORCEMENT_POINTS } from './schemas.js';
@@ -11,9 +14,9 @@ import type { Template } from './template.js';
 type WrittenAction = 'deny' | 'warn' | 'dryrun';
 
 export type ConstraintSpec = {
-  match?: ConstraintMatch | null;
+  match?: ConstraintMatch;
   enforcementAction?: WrittenAction | 'scoped';
-  scopedEnforcementActions?: { action: WrittenAction; enforcementPoints: { name: string }[] | null }[] | null;
+  scopedEnforcementActions?: { action: WrittenAction; enforcementPoints: { name: string }[] }[];
 };
 
 export interface Constraint {
@@ -33,7 +36,7 @@ export function actionsAt(spec: ConstraintSpec, ...points: string[]): WrittenAct
   const { enforcementAction = 'deny', scopedEnforcementActions } = spec;
   if (enforcementAction !== 'scoped') return [enforcementAction];
   const scoped = (scopedEnforcementActions ?? []).filter(({ enforcementPoints }) =>
-    enforcementPoints?.some(({ name }) => name === '*' || points.includes(name)),
+    enforcementPoints.some(({ name }) => name === '*' || points.includes(name)),
   );
   return [...new Set(scoped.map(({ action }) => action))];
 }
@@ -56,21 +59,21 @@ function closed(schema: Json | undefined): Json {
 }
 
 /** As an API server does before it fills in defaults, unless the field is nullable. */
-function withoutNulls(value: Json, schema: Json | undefined): Json {
-  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, valueAt(schema, ['items'])));
+function pruned(value: Json, schema: Json | undefined): Json {
+  if (Array.isArray(value)) return value.map((item) => pruned(item, valueAt(schema, ['items'])));
   if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, item]) => {
       const own = valueAt(schema, ['properties', key]);
-      return item === null && isObject(own) && own.nullable !== true ? [] : [[key, withoutNulls(item, own)]];
+      return item === null && isObject(own) && own.nullable !== true ? [] : [[key, pruned(item, own)]];
     }),
   );
 }
 
-function parametersOf(document: SourceDocument, template: Template, report: (warning: Diagnostic) => void): Json {
+function parametersOf(document: SourceDocument, template: Template, report: Report): Json {
   const { schema } = template;
   const written = valueAt(document.value, PARAMETERS) ?? undefined;
-  const parameters = withDefaults(written === undefined ? written : withoutNulls(written, schema), schema);
+  const parameters = withDefaults(written === undefined ? written : pruned(written, schema), schema);
   if (parameters === null) return null;
   throwIfErrors(checkSchema(document, PARAMETERS, schema, parameters));
   const unknown = template.legacySchema
@@ -81,15 +84,13 @@ function parametersOf(document: SourceDocument, template: Template, report: (war
 }
 
 /** Throws InputError for a constraint that Gatekeeper would refuse. */
-export function readConstraint(
-  document: SourceDocument,
-  template: Template,
-  report: (warning: Diagnostic) => void,
-): Constraint {
+export function readConstraint(written: SourceDocument, template: Template, report: Report): Constraint {
+  const document = withoutNulls(written);
   const refusal = (message: string, ...path: string[]): InputError =>
     new InputError([{ severity: 'error', message, position: document.locate(path) }]);
-  throwIfErrors(checkSchema(document, ['spec'], CONSTRAINT_SPEC));
   const spec = (document.value.spec ?? {}) as ConstraintSpec;
+  throwIfErrors(checkSchema(document, ['spec'], CONSTRAINT_SPEC, spec));
+  throwIfErrors(malformedSelectors(document, 'match'));
   const name = stringAt(document.value, ['metadata', 'name']);
   if (!name) throw refusal('a Constraint needs `metadata.name`', 'metadata');
   if (spec.enforcementAction === 'scoped' && !spec.scopedEnforcementActions?.length) {
@@ -103,6 +104,6 @@ export function readConstraint(
       'source',
     );
   }
-  const parameters = parametersOf(document, template, report);
+  const parameters = parametersOf(written, template, report);
   return { document, name, match: spec.match ?? {}, parameters, actions: actionsOf(spec) };
 }

@@ -4,7 +4,7 @@ import { didYouMean, InputError, type Diagnostic } from '../../documents/diagnos
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
 import type { Operation } from '../../kubernetes/admission.js';
-import type { Lower } from '../format.js';
+import type { Lower, Report } from '../format.js';
 import { operationsFor, reporting } from '../rego/delegation.js';
 import { ENGINE_VARIABLE, preferredEngine } from '../rego/environment.js';
 import { RegoCompiler } from '../rego/opa.js';
@@ -16,7 +16,6 @@ import { compileRego } from './rego-code.js';
 import { settingsOf, type GatekeeperSettings } from './settings.js';
 import { kindDefinedBy, readTemplate, type Template, type TemplateCode } from './template.js';
 
-type Report = (diagnostic: Diagnostic) => void;
 type Lowered = Pick<RuleSet, 'groups' | 'modules'>;
 
 interface Shared {

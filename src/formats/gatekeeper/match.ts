@@ -6,12 +6,12 @@ import type { Operation } from '../../kubernetes/admission.js';
 import type { Condition, Reach } from '../rules.js';
 
 export type ConstraintMatch = {
-  kinds?: { apiGroups?: string[] | null; kinds?: string[] | null }[] | null;
+  kinds?: { apiGroups?: string[]; kinds?: string[] }[];
   scope?: '*' | 'Cluster' | 'Namespaced';
-  namespaces?: string[] | null;
-  excludedNamespaces?: string[] | null;
-  labelSelector?: JsonObject | null;
-  namespaceSelector?: JsonObject | null;
+  namespaces?: string[];
+  excludedNamespaces?: string[];
+  labelSelector?: JsonObject;
+  namespaceSelector?: JsonObject;
   name?: string;
   source?: 'All' | 'Original' | 'Generated';
 };
@@ -32,7 +32,7 @@ function condition(unmet: string, source: string, values: Record<string, Json> =
 }
 
 function kindsOf({ kinds }: ConstraintMatch): Reach['kinds'] {
-  const orAll = (names?: string[] | null): string[] => (!names?.length || names.includes('*') ? ['*'] : names);
+  const orAll = (names?: string[]): string[] => (!names?.length || names.includes('*') ? ['*'] : names);
   const pairs = (kinds ?? []).flatMap((entry) =>
     orAll(entry.apiGroups).flatMap((group) => orAll(entry.kinds).map((kind) => ({ group, kind }))),
   );

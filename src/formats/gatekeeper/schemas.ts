@@ -1,30 +1,9 @@
 // The fields of Gatekeeper's kinds. A misspelt one would widen or narrow a policy unseen, so it is an error.
-import type { JsonObject } from '../../documents/json.js';
+import { fields, labelSelector, listOf } from '../admission/schemas.js';
 
 const TEXT = { type: 'string' };
 const ANYTHING = {};
-const listOf = (items: JsonObject): JsonObject => ({ type: 'array', items, nullable: true });
 const TEXTS = listOf(TEXT);
-const fields = (properties: JsonObject, ...required: string[]): JsonObject => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
-});
-const optional = (schema: JsonObject): JsonObject => ({ ...schema, nullable: true });
-
-const SELECTOR = optional(
-  fields({
-    matchLabels: optional({ type: 'object', additionalProperties: TEXT }),
-    matchExpressions: listOf(
-      fields(
-        { key: TEXT, operator: { enum: ['In', 'NotIn', 'Exists', 'DoesNotExist'] }, values: TEXTS },
-        'key',
-        'operator',
-      ),
-    ),
-  }),
-);
 
 const ACTIONS = ['deny', 'warn', 'dryrun'];
 export const ENFORCEMENT_POINTS = {
@@ -34,44 +13,39 @@ export const ENFORCEMENT_POINTS = {
   gator: 'gator.gatekeeper.sh',
 };
 
-export const CONSTRAINT_SPEC = optional(
-  fields({
-    match: optional(
-      fields({
-        kinds: listOf(fields({ apiGroups: TEXTS, kinds: TEXTS })),
-        scope: { enum: ['*', 'Cluster', 'Namespaced'] },
-        namespaces: TEXTS,
-        excludedNamespaces: TEXTS,
-        labelSelector: SELECTOR,
-        namespaceSelector: SELECTOR,
-        name: TEXT,
-        source: { enum: ['All', 'Original', 'Generated'] },
-      }),
-    ),
-    parameters: ANYTHING,
-    enforcementAction: { enum: [...ACTIONS, 'scoped'] },
-    scopedEnforcementActions: listOf(
-      fields(
-        {
-          action: { enum: ACTIONS },
-          enforcementPoints: listOf(fields({ name: { enum: ['*', ...Object.values(ENFORCEMENT_POINTS)] } }, 'name')),
-        },
-        'action',
-        'enforcementPoints',
-      ),
-    ),
+export const CONSTRAINT_SPEC = fields({
+  match: fields({
+    kinds: listOf(fields({ apiGroups: TEXTS, kinds: TEXTS })),
+    scope: { enum: ['*', 'Cluster', 'Namespaced'] },
+    namespaces: TEXTS,
+    excludedNamespaces: TEXTS,
+    labelSelector,
+    namespaceSelector: labelSelector,
+    name: TEXT,
+    source: { enum: ['All', 'Original', 'Generated'] },
   }),
-);
+  parameters: ANYTHING,
+  enforcementAction: { enum: [...ACTIONS, 'scoped'] },
+  scopedEnforcementActions: listOf(
+    fields(
+      {
+        action: { enum: ACTIONS },
+        enforcementPoints: listOf(fields({ name: { enum: ['*', ...Object.values(ENFORCEMENT_POINTS)] } }, ['name'])),
+      },
+      ['action', 'enforcementPoints'],
+    ),
+  ),
+});
 
 const TARGET = fields(
   {
     target: { enum: ['admission.k8s.gatekeeper.sh'] },
     rego: TEXT,
     libs: TEXTS,
-    code: listOf(fields({ engine: TEXT, source: { type: 'object' } }, 'engine', 'source')),
+    code: listOf(fields({ engine: TEXT, source: { type: 'object' } }, ['engine', 'source'])),
     operations: listOf({ enum: ['*', 'CREATE', 'UPDATE', 'DELETE', 'CONNECT'] }),
   },
-  'target',
+  ['target'],
 );
 
 const CRD_SPEC = {
@@ -79,7 +53,7 @@ const CRD_SPEC = {
   required: ['names'],
   properties: {
     names: { type: 'object', required: ['kind'], properties: { kind: TEXT } },
-    validation: optional(fields({ openAPIV3Schema: optional({ type: 'object' }), legacySchema: { type: 'boolean' } })),
+    validation: fields({ openAPIV3Schema: { type: 'object' }, legacySchema: { type: 'boolean' } }),
   },
 };
 
@@ -87,23 +61,21 @@ export const TEMPLATE = {
   type: 'object',
   required: ['spec'],
   properties: {
-    spec: fields(
-      { crd: fields({ spec: CRD_SPEC }, 'spec'), targets: { type: 'array', items: TARGET, minItems: 1, maxItems: 1 } },
+    spec: fields({ crd: fields({ spec: CRD_SPEC }, ['spec']), targets: listOf(TARGET, { minItems: 1, maxItems: 1 }) }, [
       'crd',
       'targets',
-    ),
+    ]),
   },
 };
 
-export const REGO_SOURCE = fields({ rego: TEXT, libs: TEXTS, version: { enum: ['', 'v0', 'v1'] } }, 'rego');
+export const REGO_SOURCE = fields({ rego: TEXT, libs: TEXTS, version: { enum: ['', 'v0', 'v1'] } }, ['rego']);
 
-const NAMED_EXPRESSIONS = listOf(fields({ name: TEXT, expression: TEXT }, 'name', 'expression'));
+const NAMED_EXPRESSIONS = listOf(fields({ name: TEXT, expression: TEXT }, ['name', 'expression']));
 export const CEL_SOURCE = fields(
   {
-    validations: {
-      type: 'array',
-      items: fields({ expression: TEXT, message: TEXT, messageExpression: TEXT }, 'expression'),
-    },
+    validations: listOf(fields({ expression: TEXT, message: TEXT, messageExpression: TEXT }, ['expression']), {
+      minItems: 1,
+    }),
     variables: NAMED_EXPRESSIONS,
     // Gatekeeper reads the singular, where Kubernetes has the plural.
     matchCondition: NAMED_EXPRESSIONS,
@@ -111,16 +83,14 @@ export const CEL_SOURCE = fields(
     failurePolicy: { enum: ['Fail', 'Ignore'] },
     generateVAP: { type: 'boolean' },
   },
-  'validations',
+  ['validations'],
 );
 
-const SYNCED_KINDS = listOf(fields({ group: TEXT, version: TEXT, kind: TEXT }, 'version', 'kind'));
-export const SYNC_SET_SPEC = optional(fields({ gvks: SYNCED_KINDS }));
-export const CONFIG_SPEC = optional(
-  fields({
-    sync: optional(fields({ syncOnly: SYNCED_KINDS })),
-    match: listOf(fields({ excludedNamespaces: TEXTS, processes: TEXTS })),
-    validation: ANYTHING,
-    readiness: ANYTHING,
-  }),
-);
+const SYNCED_KINDS = listOf(fields({ group: TEXT, version: TEXT, kind: TEXT }, ['version', 'kind']));
+export const SYNC_SET_SPEC = fields({ gvks: SYNCED_KINDS });
+export const CONFIG_SPEC = fields({
+  sync: fields({ syncOnly: SYNCED_KINDS }),
+  match: listOf(fields({ excludedNamespaces: TEXTS, processes: TEXTS })),
+  validation: ANYTHING,
+  readiness: ANYTHING,
+});

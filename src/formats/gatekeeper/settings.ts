@@ -2,7 +2,8 @@
 import type { SourceDocument } from '../../documents/document.js';
 import { checkSchema } from '../../documents/schema.js';
 import { apiVersionOf } from '../../kubernetes/resources.js';
-import type { LoweringContext } from '../format.js';
+import { withoutNulls } from '../admission/nulls.js';
+import type { Report } from '../format.js';
 import { CONFIG_SPEC, SYNC_SET_SPEC } from './schemas.js';
 
 export interface SyncedKind {
@@ -24,16 +25,14 @@ interface Spec {
   match?: { excludedNamespaces?: string[]; processes?: string[] }[];
 }
 
-export function settingsOf(
-  documents: readonly SourceDocument[],
-  report: LoweringContext['report'],
-): GatekeeperSettings {
+export function settingsOf(documents: readonly SourceDocument[], report: Report): GatekeeperSettings {
   const settings: GatekeeperSettings = { excludedNamespaces: [] };
-  for (const document of documents) {
-    const mistakes = checkSchema(document, ['spec'], document.value.kind === 'Config' ? CONFIG_SPEC : SYNC_SET_SPEC);
+  for (const document of documents.map(withoutNulls)) {
+    const { kind, spec = {} } = document.value;
+    const mistakes = checkSchema(document, ['spec'], kind === 'Config' ? CONFIG_SPEC : SYNC_SET_SPEC, spec);
     mistakes.forEach(report);
     if (mistakes.length > 0) continue;
-    const { gvks, sync, match } = (document.value.spec ?? {}) as Spec;
+    const { gvks, sync, match } = spec as Spec;
     const kinds = (gvks ?? sync?.syncOnly)?.map(({ group = '', version, kind }) => ({
       apiVersion: apiVersionOf({ group, version }),
       kind,

@@ -4,6 +4,7 @@ import type { SourceDocument } from '../../documents/document.js';
 import { stringAt, valueAt, type JsonObject, type Path } from '../../documents/json.js';
 import { checkSchema } from '../../documents/schema.js';
 import type { Operation } from '../../kubernetes/admission.js';
+import { withoutNulls } from '../admission/nulls.js';
 import type { RuleGroup } from '../rules.js';
 import type { Constraint } from './constraint.js';
 import { TEMPLATE } from './schemas.js';
@@ -37,8 +38,8 @@ export const kindDefinedBy = ({ value }: SourceDocument): string | undefined =>
 
 interface Target {
   rego?: string;
-  code?: { engine: string }[] | null;
-  operations?: (Operation | '*')[] | null;
+  code?: { engine: string }[];
+  operations?: (Operation | '*')[];
 }
 
 function codeOf(document: SourceDocument, { rego, code }: Target): Template['code'] {
@@ -62,7 +63,8 @@ function codeOf(document: SourceDocument, { rego, code }: Target): Template['cod
 }
 
 /** Throws InputError for a template that Gatekeeper would refuse. */
-export function readTemplate(document: SourceDocument): Template {
+export function readTemplate(written: SourceDocument): Template {
+  const document = withoutNulls(written);
   throwIfErrors(checkSchema(document, [], TEMPLATE));
   const { value } = document;
   const target = valueAt(value, TARGET) as Target;
@@ -72,7 +74,7 @@ export function readTemplate(document: SourceDocument): Template {
   return {
     document,
     kind: kindDefinedBy(document) as string,
-    schema: (valueAt(value, [...VALIDATION, 'openAPIV3Schema']) ?? {}) as JsonObject,
+    schema: (valueAt(written.value, [...VALIDATION, 'openAPIV3Schema']) ?? {}) as JsonObject,
     legacySchema: (valueAt(value, [...VALIDATION, 'legacySchema']) ?? isOld) === true,
     operations: operations.length > 0 ? operations : undefined,
     code: codeOf(document, target),

@@ -9,13 +9,11 @@ import type { SourceDocument } from '../../documents/document.js';
 import type { Root } from '../admission/roots.js';
 import { Scope } from '../admission/scope.js';
 import { lowerMatchConditions } from '../admission/validations.js';
-import type { LoweringContext } from '../format.js';
+import type { Report } from '../format.js';
 import type { Condition } from '../rules.js';
 import { asSent } from './controllers.js';
 import { kyvernoDialect } from './dialect.js';
 import { kindOf, nameOf, namespaceOf, type ExceptionSpec, type PolicySpec } from './spec.js';
-
-type Report = LoweringContext['report'];
 
 const specOf = ({ value }: SourceDocument): ExceptionSpec => value.spec as unknown as ExceptionSpec;
 

@@ -1,7 +1,7 @@
 // The fields of policies.kyverno.io, as they are once their schema has been checked.
 import type { SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
-import type { MatchResources } from '../admission/spec.js';
+import { kindOf, nameOf, type MatchResources } from '../admission/spec.js';
 import type { Action } from '../rules.js';
 
 /** Its lists of expressions are read from the document, where their positions are. */
@@ -21,8 +21,7 @@ export interface ExceptionSpec {
   reportResult?: 'skip' | 'pass';
 }
 
-export const kindOf = ({ value }: SourceDocument): string => stringAt(value, ['kind']) ?? '';
-export const nameOf = ({ value }: SourceDocument): string => stringAt(value, ['metadata', 'name']) ?? '';
+export { kindOf, nameOf };
 
 /** The one namespace to which a namespaced policy is confined. */
 export function namespaceOf(policy: SourceDocument): string | undefined {

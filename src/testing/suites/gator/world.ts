@@ -4,6 +4,7 @@ import { withValue, type SourceDocument } from '../../../documents/document.js';
 import { documentOf } from '../../../documents/read.js';
 import { isObject, stringAt, valueAt, type JsonObject } from '../../../documents/json.js';
 import type { FactSource } from '../../../engine/facts.js';
+import { withoutNulls } from '../../../formats/admission/nulls.js';
 import { actionsAt, type ConstraintSpec } from '../../../formats/gatekeeper/constraint.js';
 import { ENFORCEMENT_POINTS } from '../../../formats/gatekeeper/schemas.js';
 import { TARGET } from '../../../formats/gatekeeper/template.js';
@@ -79,6 +80,7 @@ export function policiesOf(
 }
 
 /** A constraint can be scoped to other enforcement points, and then gator passes over it. */
-export function isEnforcedByGator({ value }: SourceDocument): boolean {
+export function isEnforcedByGator(constraint: SourceDocument): boolean {
+  const { value } = withoutNulls(constraint);
   return actionsAt((value.spec ?? {}) as ConstraintSpec, ENFORCEMENT_POINTS.gator).length > 0;
 }
