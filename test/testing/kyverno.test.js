@@ -157,3 +157,21 @@ test('a suite that needs what is not supported fails with that reason, and the o
     t.true(output.includes(`${name} is not supported`), name);
   }
 });
+
+test("an admission policy that only Kyverno's CLI accepts is tested with a warning, and refused elsewhere", async (t) => {
+  const { matchConstraints, validations } = FILES['policy.yaml'].spec;
+  const resourceRules = matchConstraints.resourceRules.map((rule) => ({ ...rule, operations: undefined }));
+  const admission = (kind, spec) => objectOf('admissionregistration.k8s.io/v1', kind, { name: 'p' }, { spec });
+  const files = {
+    'policy.yaml': stream([
+      admission('ValidatingAdmissionPolicy', { matchConstraints: { resourceRules }, validations }),
+      admission('ValidatingAdmissionPolicyBinding', { policyName: 'p' }),
+    ]),
+    'kyverno-test.yaml': suite([result('fail', ['bad']), result('pass', ['good'])]),
+  };
+  const { last, output } = await run(t, files);
+  t.is(last, '2 passed, 0 failed', output);
+  t.regex(output, /would refuse this without `operations`[^]*without `validationActions`/);
+  const at = folderWith(t, { ...FILES, ...files });
+  t.is((await policy(['test', '-p', at('policy.yaml'), at('resources.yaml')])).code, 2);
+});

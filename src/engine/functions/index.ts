@@ -1,6 +1,7 @@
 // The functions that a module leaves to its host.
 import { access } from './access.js';
 import { authorizer } from './authorizer.js';
+import { certificates } from './certificates.js';
 import { conversions } from './conversions.js';
 import { drafts } from './drafts.js';
 import { embedded } from './embedded.js';
@@ -25,6 +26,7 @@ import { versions } from './versions.js';
 const libraries: HostLibrary[] = [
   access,
   authorizer,
+  certificates,
   conversions,
   drafts,
   embedded,

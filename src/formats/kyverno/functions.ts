@@ -65,7 +65,7 @@ const HELPERS: readonly Helper[] = [
   helper('gzip.compress', '(string) -> bytes'),
   helper('gzip.decompress', '(bytes) -> string'),
   helper('json.marshal', '(dyn) -> string'),
-  ...each('json.unmarshal yaml.parse', '(string) -> dyn'),
+  ...each('json.unmarshal yaml.parse x509.decode', '(string) -> dyn'),
   helper(
     'listObjToMap transform.listObjToMap',
     '(list(dyn), list(dyn), string, string) -> map(string, dyn)',

@@ -8,7 +8,7 @@ import type { Surroundings } from '../admission/policy.js';
 import { requestNamespace } from '../admission/roots.js';
 import { Scope } from '../admission/scope.js';
 import { lowerMatchConditions } from '../admission/validations.js';
-import type { Action, RuleGroup } from '../rules.js';
+import type { Action, Condition, RuleGroup } from '../rules.js';
 import { coverControllers } from './controllers.js';
 import { kyvernoDialect } from './dialect.js';
 import { lowerExceptions } from './exceptions.js';
@@ -33,6 +33,12 @@ export function lowerPolicy(
   const conditions = lowerMatchConditions(scope, ['spec', 'matchConditions']);
   const rules = phase === 'mutate' ? mutationRules(scope, conditions, coverage) : validationRules(scope, actions);
 
+  // Of a validating policy's errors, Kyverno ignores only those of its conditions. Any other counts as a failure.
+  const ignored = (condition: Condition): Condition =>
+    phase === 'validate' && spec.failurePolicy === 'Ignore'
+      ? { ...condition, test: call('@try', condition.test, constant(false)) }
+      : condition;
+
   const views = ['object', 'oldObject'].flatMap((name) =>
     coverage ? [{ name, value: coverage.viewOf(identifier(name)) }] : [],
   );
@@ -55,10 +61,10 @@ export function lowerPolicy(
     phase,
     position: policy.locate(['metadata', 'name']),
     actions,
-    failurePolicy: spec.failurePolicy ?? 'Fail',
+    failurePolicy: phase === 'mutate' ? (spec.failurePolicy ?? 'Fail') : 'Fail',
     reach,
     match: [...match, ...(coverage?.match ?? [])],
-    conditions: [...lifting.conditions, ...conditions],
+    conditions: [...lifting.conditions, ...conditions.map(ignored)],
     definitions: [...views, ...scope.definitions],
     // Kyverno runs a policy once for each call, whatever its `reinvocationPolicy` says.
     ...(phase === 'mutate' && { reinvocation: 'Never' }),

@@ -22,7 +22,6 @@ export const REFUSED_FUNCTIONS: Readonly<Record<string, readonly string[]>> = {
   'a policy can only read the cluster': ['resource.Post', 'resource.post'],
   'Tollgate has no global context': ['globalContext.Get', 'globalContext.get'],
   'a verdict may not depend on chance': ['random', 'random.random'],
-  'Tollgate does not decode certificates': ['x509.decode'],
 };
 
 export function refusalsOf(document: SourceDocument): Diagnostic[] {

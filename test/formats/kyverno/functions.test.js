@@ -1,3 +1,5 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { objectOf, pod } from '../../support/gatekeeper.js';
 import { judgeOf, validating } from '../../support/kyverno.js';
@@ -94,6 +96,10 @@ test('bad arguments are errors that do not quote them', async (t) => {
     "regex.extract('a', '(a)(b)')": 'the regular expression has more than one capturing group',
     "regex.replace('a', 'a', r'\\1')": 'invalid replacement string',
     [`regex.replace(${thousand}, '', ${thousand} + ${thousand})`]: 'the text is too long for this regular expression',
+    "x509.decode('S3CRET')":
+      'the text does not begin with a certificate or a certificate request, as PEM of at most 64 KiB',
+    "x509.decode('-----BEGIN CERTIFICATE-----S3CRET-----END CERTIFICATE-----')":
+      'the certificate is malformed, or its key is not RSA',
     "listObjToMap([], [{}], 'k', 'v')": 'the two lists differ in length',
     'math.abs(-9223372036854775807 - 1)': 'integer overflow',
     'math.bitShiftLeft(1, -1)': 'negative offset',
@@ -102,4 +108,22 @@ test('bad arguments are errors that do not quote them', async (t) => {
     await outcomes(Object.keys(errors).map((call) => `dyn(${call}) == 0`)),
     Object.values(errors).map((message) => `Deny error: could not be evaluated: ${message}`),
   );
+});
+
+test("x509.decode gives Go's fields of a certificate and of a request", async (t) => {
+  const pem = (name) => readFileSync(new URL(`../../fixtures/certificates/${name}.pem`, import.meta.url), 'utf8');
+  const about = (name, facts) => facts.map((fact) => `cel.bind(c, x509.decode(${JSON.stringify(pem(name))}), ${fact})`);
+  const { validTo } = new X509Certificate(pem('certificate'));
+  const expressions = [
+    ...about('certificate', [
+      "c.Issuer.CommonName == 'shop.test' && c.Issuer.Organization == ['one', 'two'] && c.Issuer.Country == null",
+      `c.NotAfter == '${new Date(validTo).toISOString().replace('.000', '')}'`,
+      "timestamp(c.NotAfter) - timestamp(c.NotBefore) == duration('240h')",
+      "c.DNSNames == ['a.test'] && c.IPAddresses == ['10.0.0.1', 'fd00::1'] && c.EmailAddresses == null",
+      'c.IsCA && c.MaxPathLen == -1.0 && c.KeyUsage == 37.0 && c.ExtKeyUsage == [1.0, 2.0] && c.SerialNumber == 77.0',
+      'c.PublicKey.E == 65537.0 && size(c.PublicKey.N) in [308, 309]',
+    ]),
+    ...about('request', ["c.Subject.Organization == ['system:masters'] && c.EmailAddresses == ['eve@a.test']"]),
+  ];
+  t.deepEqual(await outcomes(expressions), []);
 });

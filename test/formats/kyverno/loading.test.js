@@ -21,15 +21,10 @@ test('what is not supported is refused by name', async (t) => {
     [validating(['true'], { evaluation: { mode: 'JSON' } }), /the evaluation mode `JSON`/],
     [mutating([LABEL], { evaluation: { mutateExisting: { enabled: true } } }), /mutation of existing resources/],
     [mutating([LABEL], { targetMatchConstraints: matching('nodes') }), /mutation of existing resources/],
-    ...[
-      'image.GetMetadata',
-      'http.Get',
-      'http.post',
-      'resource.Post',
-      'globalContext.Get',
-      'random',
-      'x509.decode',
-    ].map((name) => [validating([`true || ${name}('a').b == 1`]), new RegExp(`the function \`${name}\``)]),
+    ...['image.GetMetadata', 'http.Get', 'http.post', 'resource.Post', 'globalContext.Get', 'random'].map((name) => [
+      validating([`true || ${name}('a').b == 1`]),
+      new RegExp(`the function \`${name}\``),
+    ]),
   ];
   for (const [document, reason] of refused) {
     const mistakes = await mistakesIn(document);
@@ -90,4 +85,8 @@ test('the policies run in test, mutate, build and serve, with their tests beside
   t.like(JSON.parse(Buffer.from((await reply('mutate', deployment)).patch, 'base64')), [
     { path: '/spec/template/metadata/labels/seen' },
   ]);
+});
+
+test('a policy with nothing to run is warned of', async (t) => {
+  t.regex(String(await mistakesIn(validating([]))), /^warning: .* enforces nothing/);
 });

@@ -173,3 +173,11 @@ test('a look-up that fails denies, and is never taken for an absent object', asy
   t.regex(String(await from(async () => ban)), /^Deny failed/);
   t.regex(String(await from(() => Promise.reject(new Error('forbidden')))), /^Deny error: .*forbidden/);
 });
+
+test('failurePolicy Ignore forgives an error in a match condition, and not one in a validation', async (t) => {
+  const faults = async (validations, spec) =>
+    (await judgeOf([validating(validations, { failurePolicy: 'Ignore', ...spec })])).faults(bad);
+  t.deepEqual(await faults(['false'], { matchConditions: named({ erring: 'object.missing' }) }), []);
+  t.regex(String(await faults(['object.missing'])), /^Deny error/);
+  t.regex(String(await faults(['object.missing'], { validationActions: ['Warn'] })), /^Warn error/);
+});

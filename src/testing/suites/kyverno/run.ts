@@ -1,13 +1,13 @@
 // The kyverno-test.yaml files of `kyverno test`. Each resource that a result names is one case.
 import { didYouMean } from '../../../documents/diagnostic.js';
-import { withValue, type SourceDocument } from '../../../documents/document.js';
+import type { SourceDocument } from '../../../documents/document.js';
 import type { JsonObject, Path } from '../../../documents/json.js';
 import type { Phase } from '../../../formats/rules.js';
-import { objectAt } from '../../../kubernetes/fields.js';
 import { applyPatch } from '../../../kubernetes/patch.js';
 import type { Judge } from '../../judge.js';
 import type { CaseOutcome, Mismatch, RunSuite, SuiteTools } from '../format.js';
 import { patchMismatches } from './patched.js';
+import { asTheCliReads } from './policies.js';
 import { decodedTest, type ExpectedResult, type Status } from './schema.js';
 import { meets, reasonsToSkip, verdictOf } from './verdict.js';
 import { keyOf, World, type Resource } from './world.js';
@@ -125,15 +125,6 @@ function unknown(about: string, name: string, known: readonly string[]): Mismatc
   return { about, expected: name, actual: [actual] };
 }
 
-/** Kyverno's CLI has no API server to convert an object to the version that a policy names. */
-function matchingExactly(document: SourceDocument): SourceDocument {
-  const { value } = document;
-  const constraints = objectAt(value, ['spec', 'matchConstraints']);
-  if (!constraints || !String(value.apiVersion).startsWith('policies.kyverno.io/')) return document;
-  const spec = { ...objectAt(value, ['spec']), matchConstraints: { ...constraints, matchPolicy: 'Exact' } };
-  return withValue(document, { ...value, spec });
-}
-
 export const runKyvernoTest: RunSuite = async function* (suite, tools) {
   const test = decodedTest(suite);
   const world = new World(suite, test, tools);
@@ -142,7 +133,7 @@ export const runKyvernoTest: RunSuite = async function* (suite, tools) {
     suite,
     tools,
     world,
-    await tools.load(policies.map(matchingExactly)),
+    await tools.load(policies.map((policy) => asTheCliReads(policy, tools))),
     reasonsToSkip(policies),
   );
   for (const [index, result] of test.results.entries()) yield* runner.run(result, ['results', index]);
