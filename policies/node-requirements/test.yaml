@@ -48,6 +48,19 @@ spec:
     - name: a selector that agrees, or that only a preference is against
       object: { <<: *pod, spec: { <<: *spec, nodeSelector: { zone: a, cores: '8', arch: amd64 } } }
       expect: *placed
+    - name: NotIn can use up a range
+      object:
+        <<: *pod
+        spec:
+          <<: *spec
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - { key: cores, operator: Lt, values: ['6'] }
+                      - { key: cores, operator: NotIn, values: ['5'] }
+      expect: { allowed: false, message: 'cores Lt 6 and NotIn [5] conflicts with cores Gt 4' }
     - name: a workload's template
       object: &deployment
         apiVersion: apps/v1

@@ -50,7 +50,7 @@ export class LabelConstraint {
   }
 
   get satisfiable(): boolean {
-    return this.mayBeAbsent || (this.#only ? this.#only.length > 0 : holdsLabel(this.#range));
+    return this.mayBeAbsent || (this.#only ? this.#only.length > 0 : holdsLabel(this.#range, this.#except));
   }
 
   allows(value: string | undefined): boolean {
@@ -64,7 +64,7 @@ export class LabelConstraint {
     const [own, others] = [this.#only, other.#only];
     if (own && own.length <= (others?.length ?? Infinity)) return own.some((value) => other.allows(value));
     if (others) return others.some((value) => this.allows(value));
-    return holdsLabel(other.#range ? overlap(this.#range, other.#range) : this.#range);
+    return holdsLabel(other.#range ? overlap(this.#range, other.#range) : this.#range, this.#except, other.#except);
   }
 
   /** The fewest expressions that say the same. A contradiction is kept as it was written, so that it can be shown. */
@@ -105,7 +105,10 @@ function within(range: Range | undefined, text: string): boolean {
   return value !== undefined && value >= range.min && value <= range.max;
 }
 
-/** No label is negative. NotIn never empties a range, since `5` can also be written `05`. */
-function holdsLabel(range: Range | undefined): boolean {
-  return !range || (range.min <= range.max && range.max >= 0n);
+/** No label is negative. Nor is a node expected to slip past `NotIn [5]` with the label `05`. */
+function holdsLabel(range: Range | undefined, left?: Set<string>, right?: Set<string>): boolean {
+  if (!range) return true;
+  let least = range.min > 0n ? range.min : 0n;
+  while (left?.has(String(least)) || right?.has(String(least))) least++;
+  return least <= range.max;
 }

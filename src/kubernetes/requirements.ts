@@ -13,7 +13,16 @@ export interface ExpressionInput {
 
 type Expressions = readonly ExpressionInput[] | null | undefined;
 
+/** A Provisioner's spec, a NodePool's, or either object whole. */
+interface Provisioner {
+  labels?: Labels | null;
+  requirements?: Expressions;
+  template?: { metadata?: { labels?: Labels | null } | null; spec?: { requirements?: Expressions } | null } | null;
+  spec?: Provisioner | null;
+}
+
 const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt', 'Gte', 'Lte'];
+export const SELECTOR_FIELDS = ['matchLabels', 'matchExpressions', 'matchFields'];
 const VALUES_SHOWN = 10;
 
 /** Conditions on labels, all of which must hold. No method changes its receiver or its argument. */
@@ -32,12 +41,14 @@ export class Requirements {
 
   /** From a `nodeSelector`, or any map in which each label must have its value. */
   static fromLabels(labels?: Labels | null): Requirements {
+    if (typeof labels === 'string') throw new Error('labels are a map: read text with `fromSelector`');
     return new Requirements(labels ? Object.keys(labels).map((key) => labelExpression(key, labels[key])) : []);
   }
 
   /** From `matchExpressions`, or a provisioner's `requirements`. Throws for an unknown operator. */
   static fromExpressions(expressions: Expressions): Requirements {
-    return new Requirements(expressions?.map(checkedCopy) ?? []);
+    if (expressions && !Array.isArray(expressions)) throw new Error('requirements must be a list');
+    return new Requirements((expressions as Expressions)?.map(checkedCopy) ?? []);
   }
 
   /** From a LabelSelector, or its text: `disk=ssd,zone in (a,b),!spot,cores>8`. */
@@ -45,6 +56,9 @@ export class Requirements {
     selector: string | { matchLabels?: Labels | null; matchExpressions?: Expressions },
   ): Requirements {
     if (typeof selector === 'string') return new Requirements(parseSelector(selector));
+    // A Service's selector is a plain map, which would otherwise be read as asking for nothing.
+    const stray = Object.keys(selector).find((field) => !SELECTOR_FIELDS.includes(field));
+    if (stray) throw new Error(`a label selector has no field \`${stray}\`: read a map of labels with \`fromLabels\``);
     return Requirements.fromLabels(selector.matchLabels).intersect(
       Requirements.fromExpressions(selector.matchExpressions),
     );
@@ -64,15 +78,13 @@ export class Requirements {
     );
   }
 
-  /** From the `labels` and `requirements` of a Karpenter Provisioner's spec. */
-  static fromProvisioner({
-    labels,
-    requirements,
-  }: {
-    labels?: Labels | null;
-    requirements?: Expressions;
-  }): Requirements {
-    return Requirements.fromSelector({ matchLabels: labels, matchExpressions: requirements });
+  /** From the labels and requirements of a Karpenter Provisioner or NodePool. */
+  static fromProvisioner(provisioner: Provisioner): Requirements {
+    const { labels, requirements, template } = provisioner.spec ?? provisioner;
+    return Requirements.fromSelector({
+      matchLabels: template?.metadata?.labels ?? labels,
+      matchExpressions: template?.spec?.requirements ?? requirements,
+    });
   }
 
   /** What meets both. */
@@ -110,8 +122,9 @@ export class Requirements {
   }
 
   /** Whether a node with these labels meets them. */
-  matches(labels: Labels): boolean {
-    const valueOf = (key: string): string | undefined => (Object.hasOwn(labels, key) ? labels[key] : undefined);
+  matches(labels?: Labels | null): boolean {
+    const valueOf = (key: string): string | undefined =>
+      labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
     return !this.#emptyTerm && this.#constraints().every((constraint) => constraint.allows(valueOf(constraint.key)));
   }
 
@@ -123,6 +136,10 @@ export class Requirements {
   /** As the `matchExpressions` of an affinity term. */
   expressions(): LabelExpression[] {
     return this.#emptyTerm ? [] : this.#expressions.map(checkedCopy);
+  }
+
+  toJSON(): LabelExpression[] {
+    return this.expressions();
   }
 
   #constraints(): readonly LabelConstraint[] {

@@ -2,8 +2,8 @@ import test from 'ava';
 import fc from 'fast-check';
 import { Requirements } from '#src/kubernetes/requirements.js';
 
-// Bounds run from 0 to 3 and lists never hold `x`, `4` or a padded number, so these nodes witness all that can be met.
-const STATES = [undefined, '', 'a', 'b', 'x', '0', '1', '2', '3', '4', '00', '01', '02', '03'];
+// Bounds run from 0 to 3 and lists never hold `x` or `4`, so these nodes witness all that can be met.
+const STATES = [undefined, '', 'a', 'b', 'x', '0', '1', '2', '3', '4'];
 const NODES = STATES.flatMap((zone) => STATES.map((cores) => JSON.parse(JSON.stringify({ zone, cores }))));
 
 function holds({ key, operator, values }, node) {
@@ -99,6 +99,15 @@ test('bounds are exact up to the end of int64', (t) => {
   for (const n of ['9223372036854775808', '1e3', '2.0', '0x10', '']) t.false(above('1').matches({ n }), n);
 });
 
+test('NotIn can use up a range, although a padded number would be in it', (t) => {
+  const range = Requirements.fromSelector('n>4,n<7');
+  t.true(range.matches({ n: '05' }));
+  t.true(range.compatible(Requirements.fromSelector('n!=5')));
+  t.deepEqual(range.conflicts(Requirements.fromSelector('n notin (5,6)')), [
+    'n Gt 4 and Lt 7 conflicts with n NotIn [5, 6]',
+  ]);
+});
+
 test('an empty selector matches every node, and an empty term none', (t) => {
   t.true(Requirements.fromSelector({}).matches({}));
   t.true(Requirements.fromTerm({ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['a'] }] }).matches({}));
@@ -120,4 +129,17 @@ test('malformed requirements are refused with their cause', (t) => {
   t.throws(() => of([{ key: 'a', operator: 'in' }]), { message: /unknown operator in: did you mean `In`/ });
   t.throws(() => of([{ key: 'a', operator: 'In', values: 'b' }]), { message: /not a list/ });
   t.throws(() => of([null]), { message: /needs a `key`/ });
+});
+
+test('input of another shape is read or refused, and never taken for no requirements', (t) => {
+  const [labels, requirements] = [{ zone: 'a' }, [{ key: 'disk', operator: 'Exists' }]];
+  const pool = { template: { metadata: { labels }, spec: { requirements } } };
+  for (const given of [{ spec: { labels, requirements } }, pool, { spec: pool }]) {
+    const read = Requirements.fromProvisioner(given);
+    t.deepEqual(JSON.parse(JSON.stringify(read)), [{ key: 'zone', operator: 'In', values: ['a'] }, ...requirements]);
+  }
+  t.throws(() => Requirements.fromSelector(labels), { message: /no field `zone`.*fromLabels/ });
+  t.throws(() => Requirements.fromLabels('zone=a'), { message: /fromSelector/ });
+  t.throws(() => of(requirements[0]), { message: /must be a list/ });
+  t.true(Requirements.fromSelector('!zone').matches(undefined));
 });

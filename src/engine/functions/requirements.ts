@@ -1,11 +1,10 @@
 // The algebra of node requirements.
 import { isObject, type Json } from '../../documents/json.js';
-import { Requirements, type ExpressionInput, type Labels } from '../../kubernetes/requirements.js';
+import { Requirements, SELECTOR_FIELDS, type ExpressionInput, type Labels } from '../../kubernetes/requirements.js';
 import { anyOf, anything, fail, opaque, overload } from './overloads.js';
 import { Data, Opaque, toJson, type HostLibrary } from './values.js';
 
 const REQUIREMENTS = 'tollgate.Requirements';
-const SELECTOR_FIELDS = ['matchLabels', 'matchExpressions', 'matchFields'];
 
 /** Two values are equal when they compress alike. The state keeps them as written, for messages. */
 function requirementsValue(value: Requirements): Opaque {
