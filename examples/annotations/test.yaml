@@ -14,7 +14,7 @@ spec:
           $.spec.template.metadata.annotations['prometheus.io/port']: ['9102']
     - name: a value that Prometheus would ignore is refused
       object: manifests/checkout-service.yaml
-      expect: { allowed: false, policy: prometheus, rule: switches }
+      expect: { allowed: false, policy: prometheus, rule: scrape }
     - name: when Tekton copies the Pipeline's marks over the run's, they are put back
       user: system:serviceaccount:tekton-pipelines:tekton-pipelines-controller
       oldObject: manifests/release-run.yaml

@@ -16,45 +16,60 @@ spec:
 
   variables:
     keys: "['scrape', 'probe', 'scheme', 'path', 'port'].map(name, 'prometheus.io/' + name)"
-    ports: >-
-      request.kind.kind == 'Service' ? jsonPath(subject, '$.spec.ports[*]')
-        : jsonPath(subject, '$.spec.containers[*].ports[*]') + jsonPath(subject, '$.spec.initContainers[*].ports[*]')
+    portName: annotations[?'prometheus.io/port']
+    containerPorts: >-
+      jsonPath(subject, '$.spec.containers[*].ports[*]') + jsonPath(subject, '$.spec.initContainers[*].ports[*]')
+    isScraped: annotations.exists(key, key.startsWith('prometheus.io/scrape') && annotations[key] == 'true')
 
   functions:
+    named(ports): ports.filter(port, port.?name == variables.portName)
     typos(written, key): 'size(written) > size(key) + 2 ? size(written) : editDistance(written.lowerAscii(), key)'
 
   rules:
-    - name: port-name
-      when: &hasPort "'prometheus.io/port' in annotations"
+    - name: pod-port-name
+      match: { kinds: [Pod] }
+      when: variables.portName.hasValue()
       variables:
-        named: variables.ports.filter(port, port.?name == annotations[?'prometheus.io/port'])[?0]
-        number: variables.named.?containerPort.or(variables.named.?port).optMap(number, string(number))
+        number: named(variables.containerPorts)[?0].?containerPort.optMap(number, string(number))
       mutate:
         set: { metadata: { annotations: { prometheus.io/port: '{{ variables.number }}' } } }
 
-    - name: port
-      when: *hasPort
+    - name: service-port-name
+      description: Prometheus scrapes the pods behind a Service, at their own addresses, but probes the Service itself.
+      match: { kinds: [Service] }
+      when: variables.portName.hasValue()
+      forEach: named(jsonPath(subject, '$.spec.ports[*]'))
       variables:
-        port: annotations['prometheus.io/port']
-      validate: variables.port.matches('^[1-9][0-9]{0,4}$') && int(variables.port) <= 65535
-      at: annotations['prometheus.io/port']
-      message: prometheus.io/port must be a number from 1 to 65535 or the name of a port, not "{{ variables.port }}"
+        target: item.?targetPort.orValue(0)
+        number: 'variables.isScraped && type(variables.target) == int && variables.target > 0 ? variables.target : item.port'
+      mutate:
+        set: { metadata: { annotations: { prometheus.io/port: '{{ string(variables.number) }}' } } }
 
-    - name: switches
-      forEach: "['prometheus.io/scrape', 'prometheus.io/probe']"
-      when: item in annotations
-      validate: annotations[item] in ['true', 'false']
-      message: '{{ item }} must be "true" or "false", not "{{ annotations[item] }}"'
+    # The value is the item, so that an update cannot swap an old mistake for a new one.
+    - name: port
+      forEach: $.metadata.annotations['prometheus.io/port']
+      validate: item.matches('^[1-9][0-9]{0,4}$') && int(item) <= 65535
+      message: prometheus.io/port must be a number from 1 to 65535 or the name of a port, not "{{ item }}"
+
+    - name: scrape
+      forEach: $.metadata.annotations['prometheus.io/scrape']
+      validate: item in ['true', 'false']
+      message: prometheus.io/scrape must be "true" or "false", not "{{ item }}"
+
+    - name: probe
+      forEach: $.metadata.annotations['prometheus.io/probe']
+      validate: item in ['true', 'false']
+      message: prometheus.io/probe must be "true" or "false", not "{{ item }}"
 
     - name: scheme
-      when: "'prometheus.io/scheme' in annotations"
-      validate: annotations['prometheus.io/scheme'] in ['http', 'https']
-      message: prometheus.io/scheme must be "http" or "https", not "{{ annotations['prometheus.io/scheme'] }}"
+      forEach: $.metadata.annotations['prometheus.io/scheme']
+      validate: item in ['http', 'https']
+      message: prometheus.io/scheme must be "http" or "https", not "{{ item }}"
 
     - name: path
-      when: "'prometheus.io/path' in annotations"
-      validate: annotations['prometheus.io/path'].startsWith('/')
-      message: prometheus.io/path must start with "/", but is "{{ annotations['prometheus.io/path'] }}"
+      forEach: $.metadata.annotations['prometheus.io/path']
+      validate: item.startsWith('/')
+      message: prometheus.io/path must start with "/", but is "{{ item }}"
 
     - name: spelling
       action: Warn

@@ -34,14 +34,14 @@ spec:
     - { name: none is required, object: { <<: *pod, metadata: { name: web } }, expect: *untouched }
     - name: scrape is true or false, in lower case
       object: &capital { <<: *pod, metadata: { name: web, annotations: { prometheus.io/scrape: 'True' } } }
-      expect: { allowed: false, rule: switches, message: 'prometheus.io/scrape must be "true" or "false", not "True"' }
+      expect: { allowed: false, rule: scrape, message: 'prometheus.io/scrape must be "true" or "false", not "True"' }
     - name: so is a Service's probe
       object: &service
         apiVersion: v1
         kind: Service
         metadata: { name: web, annotations: { prometheus.io/probe: 'yes' } }
         spec: { ports: [{ name: http, port: 80 }, { name: metrics, port: 9100 }] }
-      expect: { allowed: false, rule: switches, message: prometheus.io/probe }
+      expect: { allowed: false, rule: probe, message: prometheus.io/probe }
     - name: a scheme
       object: { <<: *pod, metadata: { name: web, annotations: { prometheus.io/scheme: HTTP } } }
       expect: { allowed: false, rule: scheme }
@@ -69,6 +69,20 @@ spec:
     - name: a Service's port by name
       object: { <<: *service, metadata: { name: web, annotations: &named { prometheus.io/port: metrics } } }
       expect: { allowed: true, values: { $.metadata.annotations: [{ prometheus.io/port: '9100' }] } }
+    - name: a scraped Service's port is the one that its pods listen on
+      object: &scraped
+        <<: *service
+        metadata: { name: web, annotations: { prometheus.io/port: metrics, prometheus.io/scrape: 'true' } }
+        spec: { ports: [{ name: metrics, port: 80, targetPort: 9100 }] }
+      expect: { allowed: true, values: { "$.metadata.annotations['prometheus.io/port']": ['9100'] } }
+    - name: a probed Service's is its own
+      object:
+        <<: *scraped
+        metadata: { name: web, annotations: { prometheus.io/port: metrics, prometheus.io/probe: 'true' } }
+      expect: &ownPort { allowed: true, values: { "$.metadata.annotations['prometheus.io/port']": ['80'] } }
+    - name: and so is one whose target has only a name
+      object: { <<: *scraped, spec: { ports: [{ name: metrics, port: 80, targetPort: http }] } }
+      expect: *ownPort
     - name: a name in a workload's template
       object:
         apiVersion: batch/v1
@@ -97,4 +111,8 @@ spec:
     - name: but a bad value cannot be added to one
       oldObject: { <<: *pod, metadata: { name: web } }
       object: *capital
-      expect: { allowed: false, rule: switches }
+      expect: { allowed: false, rule: scrape }
+    - name: nor can one bad value replace another
+      oldObject: *capital
+      object: { <<: *pod, metadata: { name: web, annotations: { prometheus.io/scrape: 'yes' } } }
+      expect: { allowed: false, rule: scrape }
