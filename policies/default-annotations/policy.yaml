@@ -17,7 +17,11 @@ spec:
         <<: *annotations
         description: Annotations for Services.
 
+  # Another policy might deny what is added, and nothing may block the removal of a finalizer.
+  when: oldObject == null || sets.contains(finalizers(object), finalizers(oldObject))
+
   functions:
+    finalizers(holder): jsonPath(holder, '$.metadata.finalizers[*]')
     asText(given): given.transformMap(key, value, string(value))
 
   rules:

@@ -64,6 +64,10 @@ spec:
       object: &annotated { <<: *service, metadata: { name: web, annotations: *forServices } }
       expect: *untouched
     - { name: and again when an update drops them, oldObject: *annotated, object: *service, expect: *completed }
+    - name: nothing is added while a finalizer is removed (kyverno/kyverno#8815)
+      oldObject: { <<: *pod, metadata: { name: web, finalizers: [example.com/a] } }
+      object: { <<: *pod, metadata: { name: web } }
+      expect: *untouched
     - name: a Service of another group gets none
       object: { <<: *service, apiVersion: serving.knative.dev/v1 }
       expect: { matched: false }
