@@ -106,8 +106,8 @@ spec:
         object: *swapped,
         expect: *deniesFinalizer,
       }
-    - name: nor is just any account in kube-system
-      user: system:serviceaccount:kube-system:default
+    - name: nor is an add-on's controller in kube-system
+      user: system:serviceaccount:kube-system:aws-load-balancer-controller
       oldObject: *old
       object: *swapped
       expect: *deniesFinalizer
@@ -136,3 +136,31 @@ spec:
       oldObject: &old { apiVersion: v1, kind: ConfigMap, metadata: { name: a, labels: { a: b } } }
       object: { <<: *old, metadata: { name: a, annotations: { example.com/c: d } } }
       expect: { allowed: true, matched: true }
+---
+apiVersion: tollgate.dev/v1
+kind: PolicyTest
+metadata: { name: metadata-edits-beside-mutations }
+spec:
+  policies:
+    - apiVersion: tollgate.dev/v1
+      kind: Policy
+      metadata: { name: metadata-edits }
+      spec: { use: metadata-edits, params: { keys: [team] } }
+    - apiVersion: tollgate.dev/v1
+      kind: Policy
+      metadata: { name: defaults }
+      spec: { rules: [{ name: tier, mutate: { default: { metadata: { annotations: { tier: gold } } } } }] }
+  cases:
+    - name: what another policy adds is not the requester's edit
+      oldObject: &old { apiVersion: v1, kind: Service, metadata: { name: a } }
+      object: { <<: *old, metadata: { name: a, labels: { team: vision } } }
+      expect: { allowed: true, warnings: [], values: { $.metadata.annotations: [{ tier: gold }] } }
+    - name: another value under that key is
+      oldObject: *old
+      object: &free { <<: *old, metadata: { name: a, annotations: { tier: free } } }
+      expect: &deniesTier { allowed: false, rule: annotations, message: the annotation tier }
+    - { name: and so is giving up a value for the default, oldObject: *free, object: *old, expect: *deniesTier }
+    - name: a key that another policy adds does not block the removal of a finalizer (kyverno/kyverno#8815)
+      oldObject: { <<: *old, metadata: { name: a, finalizers: [example.com/a] } }
+      object: *old
+      expect: { allowed: true, patched: true, warnings: [] }

@@ -20,11 +20,13 @@ export class Draft {
     private readonly hearing: Hearing,
   ) {}
 
-  /** The host parses the request only once a rule wants to change it. A deletion has no object. */
+  /** A deletion has no object. */
   get original(): JsonObject | undefined {
-    this.review ??= parseReview(Buffer.from(this.input));
-    const { object } = this.review.request;
-    return isObject(object) ? object : undefined;
+    return this.sent('object');
+  }
+
+  get old(): JsonObject | undefined {
+    return this.sent('oldObject');
   }
 
   get object(): JsonObject | undefined {
@@ -48,6 +50,13 @@ export class Draft {
       for (const report of await oldAmong(reports, module, this.input, this.hearing)) this.oldErrors.add(report);
     }
     return reports;
+  }
+
+  /** The host parses the request only once a rule wants to change it. */
+  private sent(field: 'object' | 'oldObject'): JsonObject | undefined {
+    this.review ??= parseReview(Buffer.from(this.input));
+    const value = this.review.request[field];
+    return isObject(value) ? value : undefined;
   }
 }
 

@@ -11,6 +11,7 @@ import { Inquiry } from './inquiry.js';
 import { DEFAULT_TIME_MS, LARGEST_REVIEW_BYTES } from './limits.js';
 import { Mutation } from './mutation.js';
 import { PolicyModule } from './policy-module.js';
+import { replay } from './replay.js';
 import { reviewOf } from './response.js';
 import { validate } from './validation.js';
 
@@ -50,8 +51,10 @@ export class Engine {
   async decide(phase: Phase, review: ReviewBytes, options: DecideOptions = {}): Promise<Decision> {
     const input = inputOf(review);
     const { facts = this.facts, deadline = performance.now() + DEFAULT_TIME_MS, now } = options;
-    const hearing = new Hearing(phase, new Inquiry(facts, deadline, this.digestKey, now), options);
-    if (phase === 'mutate') return new Mutation(input, hearing).run(this.modules);
+    const mutating = (): Hearing => new Hearing('mutate', new Inquiry(facts, deadline, this.digestKey, now), options);
+    if (phase === 'mutate') return new Mutation(input, mutating()).run(this.modules);
+    const inquiry = new Inquiry(facts, deadline, this.digestKey, now, () => replay(this.modules, input, mutating()));
+    const hearing = new Hearing(phase, inquiry, options);
     for (const module of this.modules) await validate(module, input, hearing);
     return hearing.findings.finish();
   }

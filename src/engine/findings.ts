@@ -92,6 +92,7 @@ export class Findings {
     }
     if (decision.trace) {
       for (const { question, answer, error, policies } of this.inquiry.questions) {
+        if (question.type === 'replay') continue;
         for (const policy of policies) this.trace({ policy, type: 'fact', question, answer, error });
       }
     }
@@ -134,8 +135,7 @@ export class Findings {
     return (
       isSecret(this.decision.request?.kind) ||
       this.inquiry.questions.some(
-        ({ question }) =>
-          question.type !== 'access' && isSecret('kind' in question ? question.kind : question.resource),
+        ({ question }) => 'apiVersion' in question && isSecret('kind' in question ? question.kind : question.resource),
       )
     );
   }

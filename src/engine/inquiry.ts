@@ -4,8 +4,11 @@ import type { FactSource, Question } from './facts.js';
 import type { HostContext } from './functions/values.js';
 import { MOST_QUESTIONS } from './limits.js';
 
+/** The one question that the engine answers itself. */
+const REPLAY = { type: 'replay' } as const;
+
 export interface Asked {
-  question: Question;
+  question: Question | typeof REPLAY;
   /** Who asked. Known only when tracing. */
   policies: Set<string>;
   answer?: Json;
@@ -32,6 +35,7 @@ export class Inquiry implements HostContext {
     readonly deadline: number,
     readonly digestKey: Uint8Array | undefined,
     now: Date | undefined,
+    private readonly replay?: () => Promise<Json>,
   ) {
     this.clock = now;
   }
@@ -44,7 +48,11 @@ export class Inquiry implements HostContext {
     return (this.clock ??= new Date());
   }
 
-  ask(question: Question): Json {
+  mutatedOldObject(): Json {
+    return this.ask(REPLAY);
+  }
+
+  ask(question: Asked['question']): Json {
     const asked = this.pose(question);
     const policy = this.asker?.();
     if (policy !== undefined) asked.policies.add(policy);
@@ -77,7 +85,7 @@ export class Inquiry implements HostContext {
     this.waiting = false;
   }
 
-  private pose(question: Question): Asked {
+  private pose(question: Asked['question']): Asked {
     const key = stringifyJson(question);
     this.asked ??= new Map();
     const known = this.asked.get(key);
@@ -87,7 +95,7 @@ export class Inquiry implements HostContext {
     const asked: Asked = { question, policies: new Set() };
     this.asked.set(key, asked);
     try {
-      const answer = this.facts.answer(question, this.deadline);
+      const answer = this.answer(question);
       if (!(answer instanceof Promise)) asked.answer = answer;
       else {
         asked.pending = answer.then(
@@ -99,6 +107,12 @@ export class Inquiry implements HostContext {
       asked.error = messageOf(error);
     }
     return asked;
+  }
+
+  private answer(question: Asked['question']): Json | Promise<Json> {
+    if (question.type !== 'replay') return this.facts.answer(question, this.deadline);
+    if (!this.replay) throw new Error('only a rule with `validate` can call mutatedOldObject()');
+    return this.replay();
   }
 }
 
@@ -112,7 +126,8 @@ function finish(asked: Asked, outcome: Pick<Asked, 'answer' | 'error'>): void {
   if (asked.pending) Object.assign(asked, outcome, { pending: undefined });
 }
 
-function describe(question: Question): string {
+function describe(question: Asked['question']): string {
+  if (question.type === 'replay') return 'mutatedOldObject()';
   if (question.type === 'access') return 'an access review';
   return `the look-up of ${'kind' in question ? question.kind : question.resource}`;
 }

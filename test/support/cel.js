@@ -55,7 +55,8 @@ export function compileAll(cases) {
   );
   const module = new PolicyModule(moduleOf([groupOf(rules)]));
   return async ({ request, bytes, facts = new FileFacts({ context: [] }), now, digestKey } = {}) => {
-    const hearing = new Hearing('mutate', new Inquiry(facts, performance.now() + 120_000, digestKey, now), {});
+    const inquiry = new Inquiry(facts, performance.now() + 120_000, digestKey, now, async () => null);
+    const hearing = new Hearing('mutate', inquiry, {});
     const reports = await hearing.evaluate(module, arrayBufferOf(bytes ?? Buffer.from(reviewText(request))));
     return reports
       .filter(({ rule }) => rule)

@@ -13,6 +13,7 @@ export const tollgateFunctions = declare(kubernetesFunctions, jsonPatchFunctions
   now: '() -> timestamp',
   lookup: '(string, string, string, string) -> optional(dyn)',
   lookupAll: '(string, string, string) -> list(dyn)',
+  mutatedOldObject: '() -> dyn',
   toJson: '(dyn) -> string',
   sha256: '(T) -> string for T in string bytes',
   keyedDigest: '(T) -> optional(string) for T in string bytes',

@@ -1,4 +1,4 @@
-// Other objects in the cluster, or in the files that stand for it.
+// Other objects in the cluster, or in the files that stand for it, and the old one as it would be.
 import type { ObjectType } from '../facts.js';
 import { map, overload, string, type Parameter } from './overloads.js';
 import { Data, Optional, type HostLibrary } from './values.js';
@@ -22,6 +22,7 @@ export const lookups: HostLibrary = {
     [string, string, string],
     (apiVersion, kind, namespace, context) => new Data(context.ask({ type: 'list', apiVersion, kind, namespace })),
   ),
+  mutatedOldObject: overload([], (context) => new Data(context.mutatedOldObject())),
   '@object': overload([objectType, string, string], (type, namespace, name, context) =>
     name === '' ? null : new Data(context.ask({ type: 'object', ...type, namespace, name })),
   ),

@@ -52,6 +52,8 @@ export class Data {
 export interface HostContext {
   /** Throws while the answer is on its way, after which the engine evaluates again. Do not catch that. */
   ask(question: Question): Json;
+  /** The old object as the policies would mutate it, or null. It throws as `ask` does. */
+  mutatedOldObject(): Json;
   now(): Date;
   /** The secret for keyed digests, if one is configured. */
   readonly digestKey: Uint8Array | undefined;
