@@ -27,6 +27,9 @@ spec:
 
   functions:
     entries(block, field): 'type(block) == map && type(block[?field].orValue(null)) == map ? block[field] : {}'
+    everyEntry(field): >-
+      variables.blocks.map(block,
+        entries(block, field).transformList(key, value, {'key': key, 'value': value, 'holder': block[field]})).flatten()
     # Each of these gives the reasons why no pod could carry an entry.
     labelFaults(key, value): >-
       format.qualifiedName().validate(key).orValue([]) +
@@ -39,9 +42,15 @@ spec:
     - name: shape
       match: &resource { kinds: ['{{ params.kind }}.{{ params.group }}'] }
       forEach: variables.blocks
-      validate: >-
-        type(item) == map && ['labels', 'annotations'].all(field, type(item[?field].orValue(null)) in [map, null_type])
-      message: '{{ params.path }} must be a map, and so must its labels and annotations'
+      variables:
+        isMap: >-
+          type(item) == map && ['labels', 'annotations'].all(field, type(item[?field].orValue(null)) in [map, null_type])
+        bytes: entries(item, 'annotations').transformList(key, value, type(value) == string, size(bytes(key + value))).sum()
+      validate: variables.isMap && variables.bytes <= 256 * 1024
+      at: item
+      message: >-
+        {{ variables.isMap ? 'no pod could carry more than 256 KiB of annotations'
+          : params.path + ' must be a map, and so must its labels and annotations' }}
 
     - name: fields
       match: *resource
@@ -55,28 +64,17 @@ spec:
 
     - name: labels
       match: *resource
-      forEach: variables.blocks
-      variables:
-        refused: >-
-          entries(item, 'labels').transformList(key, value, size(labelFaults(key, value)) > 0,
-            'the label ' + key + ': ' + labelFaults(key, value).join(', '))
-      validate: size(variables.refused) == 0
-      at: item.labels[item.labels.filter(key, size(labelFaults(key, item.labels[key])) > 0)[0]]
-      message: no pod could carry {{ variables.refused.join('; nor ') }}
+      forEach: everyEntry('labels')
+      validate: size(labelFaults(item.key, item.value)) == 0
+      at: item.holder[item.key]
+      message: "no pod could carry the label {{ item.key }}: {{ labelFaults(item.key, item.value).join(', ') }}"
 
     - name: annotations
       match: *resource
-      forEach: variables.blocks
-      variables:
-        given: entries(item, 'annotations')
-        size: variables.given.transformList(key, value, type(value) == string, size(bytes(key + value))).sum()
-        refused: >-
-          variables.given.transformList(key, value, size(annotationFaults(key, value)) > 0,
-            'the annotation ' + key + ': ' + annotationFaults(key, value).join(', ')) +
-          (variables.size > 256 * 1024 ? ['more than 256 KiB of annotations'] : [])
-      validate: size(variables.refused) == 0
-      at: item.annotations
-      message: no pod could carry {{ variables.refused.join('; nor ') }}
+      forEach: everyEntry('annotations')
+      validate: size(annotationFaults(item.key, item.value)) == 0
+      at: item.holder[item.key]
+      message: "no pod could carry the annotation {{ item.key }}: {{ annotationFaults(item.key, item.value).join(', ') }}"
 
     - name: copy
       description: >-

@@ -64,7 +64,7 @@ spec:
       expect: { allowed: false, rule: labels, message: the label a/b/c }
     - name: a label's value, and each bad label is named
       object: { <<: *edges, spec: { metadata: { labels: { a: two words, b: -x } } } }
-      expect: { allowed: false, rule: labels, message: nor the label b }
+      expect: { allowed: false, rule: labels, message: the label b }
     - name: a label that is a number
       object: { <<: *edges, spec: { metadata: { labels: { count: 3 } } } }
       expect: { allowed: false, rule: labels, message: 'the label count: the value must be a string' }
