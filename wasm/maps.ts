@@ -36,6 +36,7 @@ export function seal(map: Value): Value {
   const length = lengthOf(map);
   const large = length > LARGEST_UNINDEXED_MAP;
   if (!large && keysPlainlyDiffer(map)) return ABSENT;
+  for (let i = 0; i < length; i++) chargeKey(keyAt(map, i));
   const index = large ? buildIndex(map) : 0;
   let repeated = ABSENT;
   for (let i = 0; i < length - 1; i++) {
@@ -100,10 +101,15 @@ function scan(entry: i32, end: i32, key: Value): i32 {
   return 0;
 }
 
+/** A key is compared with several others, which counts only if it is long. */
+function chargeKey(key: Value): void {
+  if (lengthOf(key) > 255 && isString(key)) charge(lengthOf(key) >> 2);
+}
+
 /** The address of the key and value pair, or 0. */
 export function findEntry(map: Value, key: Value): i32 {
   const index = load<i32>(map, 12);
-  if (lengthOf(key) > 255 && isString(key)) charge(lengthOf(key) >> 2);
+  chargeKey(key);
   if (index == 0 || !isString(key)) return scan(dataOf(map), dataOf(map) + (lengthOf(map) << 3), key);
   let low = 0;
   let high = lengthOf(map);

@@ -1,8 +1,9 @@
 // What has been compiled so far: functions, the table of expressions, constants and the host functions that they call.
 import { Code } from './code.js';
 import { Constants } from './constants.js';
-import { PARSE_DOUBLE } from './layout.js';
+import { PARSE_DOUBLE, READ_CLOCK } from './layout.js';
 import type { Addition } from './link.js';
+import { CLOCK_FUNCTION } from './manifest.js';
 import { compileRegex } from './regex.js';
 import { RUNTIME_FUNCTIONS } from './runtime-functions.js';
 import { loadRuntime } from './runtime.js';
@@ -12,7 +13,10 @@ export class Assembly {
   readonly functions: Addition['functions'] = [];
   readonly table: number[] = [];
   /** The number by which the module calls each host function. */
-  readonly hostFunctions = new Map<string, number>([['@double', PARSE_DOUBLE]]);
+  readonly hostFunctions = new Map<string, number>([
+    ['@double', PARSE_DOUBLE],
+    [CLOCK_FUNCTION, READ_CLOCK],
+  ]);
   /** Those of them that the runtime has no overload of. */
   readonly requiredHostFunctions = new Set<string>();
 

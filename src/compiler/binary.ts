@@ -71,6 +71,10 @@ export function name(text: string): Uint8Array {
   return sized(Buffer.from(text));
 }
 
+export function customSection(title: string, content: Chunk): Uint8Array {
+  return concatenate([[Section.custom], sized(concatenate([name(title), content]))]);
+}
+
 export class Reader {
   constructor(
     private readonly bytes: Uint8Array,

@@ -43,6 +43,8 @@ export const CURRENT_RULE = 80;
 export const PROGRAM = 84;
 /** The address of the address at which the constants end. */
 export const HEAP_START = 88;
+/** The address of a `Clock`, which the engine writes. */
+export const CLOCK = 92;
 /** The string nodes of `Word`. */
 export const WORDS = 128;
 /** The runtime's own data lies between the words and this. */
@@ -121,6 +123,15 @@ export const DEEPEST_JSON = 512;
 export const RULE_BUDGET = 10000000;
 /** The work that all rules together may do in one evaluation. */
 export const EVALUATION_BUDGET = 100000000;
+/** The work that each group may still do when that is spent, or the request's time is. */
+export const GROUP_RESERVE = 20000;
+
+export enum Clock {
+  /** The host has none, and is not asked. */
+  None,
+  InTime,
+  Late,
+}
 
 /**
  * Between module and host, null, booleans, strings, small ints and maps with string keys are plain JSON. Any other
@@ -141,8 +152,9 @@ export enum Wire {
   JsonText,
 }
 
-/** The host function that every module has: text to the nearest double. */
+// The host functions that every module has: text to the nearest double, and one that sets `CLOCK`.
 export const PARSE_DOUBLE = 0;
+export const READ_CLOCK = 1;
 
 export enum Entrypoint {
   validate,
@@ -166,7 +178,7 @@ export enum Event {
   RuleError,
   /** The message, the subject's path, the item's path, that identity and the path of the last field read. */
   Violation,
-  /** The targets and values, and the frozen paths. */
+  /** The targets and values, the frozen paths or true for those last given, and whether the update is idle. */
   Mutation,
   /** The value. */
   Annotation,

@@ -8,7 +8,7 @@ export interface Addition {
   /** Function indexes. The table's first place stays empty, so that 0 can mean "no expression". */
   table: number[];
   data: { address: number; bytes: Uint8Array }[];
-  customSections: Map<string, Uint8Array>;
+  customSections: Uint8Array[];
 }
 
 /** The order that the format prescribes. */
@@ -62,8 +62,5 @@ export function link({ functions, table, data, customSections }: Addition): Uint
     const content = sections.get(id);
     if (content) chunks.push([id], unsigned(content.length), content);
   }
-  for (const [title, content] of customSections) {
-    chunks.push([Section.custom], sized(concatenate([name(title), content])));
-  }
-  return concatenate(chunks);
+  return concatenate([...chunks, ...customSections]);
 }

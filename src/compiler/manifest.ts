@@ -2,13 +2,16 @@
 import { InputError, type Position } from '../documents/diagnostic.js';
 import { parseJson, stringifyJson, type Json } from '../documents/json.js';
 import type { Action, Change, Rule, RuleGroup } from '../formats/rules.js';
-import { Reader, Section, readSections } from './binary.js';
+import { Reader, Section, customSection, readSections } from './binary.js';
 
 /** Covers the manifest and every number of layout.ts that the engine reads. */
 export const FORMAT_VERSION = 1;
 
 /** Keeps the names apart from opa-wasm's own built-ins, which would win. */
 export const HOST_FUNCTION_PREFIX = 'cel.';
+
+/** The host function that sets `CLOCK`. */
+export const CLOCK_FUNCTION = '@clock';
 
 const MANIFEST_SECTION = 'tollgate';
 const MODULE_SECTION_PREFIX = 'tollgate.module.';
@@ -63,11 +66,11 @@ function describeRule({ name, position, actions, conditions, body }: Rule): Rule
   }
 }
 
-export function customSections(manifest: Manifest, modules: Record<string, Uint8Array>): Map<string, Uint8Array> {
-  return new Map([
-    [MANIFEST_SECTION, Buffer.from(stringifyJson(manifest))],
-    ...Object.entries(modules).map(([key, bytes]) => [MODULE_SECTION_PREFIX + key, bytes] as const),
-  ]);
+export function customSections(manifest: Manifest, modules: Record<string, Uint8Array>): Uint8Array[] {
+  return [
+    customSection(MANIFEST_SECTION, Buffer.from(stringifyJson(manifest))),
+    ...Object.entries(modules).map(([key, bytes]) => customSection(MODULE_SECTION_PREFIX + key, bytes)),
+  ];
 }
 
 /** The module must be valid WebAssembly. */

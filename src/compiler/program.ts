@@ -66,7 +66,8 @@ function compileGroup({ scope, rules }: GroupCode, group: RuleGroup, firstRule: 
     scope.compile(group.subjects),
     scope.compile(group.subjectPath),
     compileConditions(scope, group.conditions),
-    scope.compile(group.idle),
+    // Every finding asks this, which can take a comparison of two whole objects.
+    scope.compileKept(group.idle),
     scope.compile(group.frozen),
     Number(group.reinvocation === 'Never' || group.reinvocation === 'IfNeeded'),
   ]);

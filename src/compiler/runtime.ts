@@ -12,8 +12,8 @@ export interface Runtime {
   functionCount: number;
 }
 
-/** The runtime imports the memory and `opa_builtin1`. */
-const IMPORTED_FUNCTIONS = 1;
+/** The runtime imports the memory, `opa_builtin0` and `opa_builtin1`. */
+const IMPORTED_FUNCTIONS = 2;
 
 let runtime: Runtime | undefined;
 

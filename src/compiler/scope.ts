@@ -24,6 +24,13 @@ export class Scope {
     return this.assembly.addExpression((code) => new ExpressionWriter(code, this, defining).write(expr));
   }
 
+  /** The same for an expression whose value is kept as a definition's is. */
+  compileKept(expr: Expr | undefined): number {
+    if (!expr) return 0;
+    const slot = this.newSlot(expr);
+    return this.assembly.addExpression((code) => code.constant(slot).callRuntime('force'));
+  }
+
   /**
    * The address of a definition's slot. A definition is compiled only once something reads it, and one that reads its
    * own name gets the outer meaning.
@@ -33,7 +40,7 @@ export class Scope {
     if (!value) return this.outer?.slotOf(name);
     let slot = this.slots.get(name);
     if (slot === undefined) {
-      slot = this.assembly.constants.record([this.compile(value, name), this.lifetime], SLOT_SIZE);
+      slot = this.newSlot(value, name);
       this.slots.set(name, slot);
     }
     return slot;
@@ -44,5 +51,9 @@ export class Scope {
     const prefix = `${name}.`;
     const own = [...this.definitions.keys()].filter((defined) => defined.startsWith(prefix));
     return [...new Set([...(this.outer?.fieldsOf(name) ?? []), ...own.map((defined) => defined.slice(prefix.length))])];
+  }
+
+  private newSlot(value: Expr, name?: string): number {
+    return this.assembly.constants.record([this.compile(value, name), this.lifetime], SLOT_SIZE);
   }
 }

@@ -1,17 +1,17 @@
 import { compile } from '../compiler/compile.js';
 import type { GroupInfo } from '../compiler/manifest.js';
-import type { Json } from '../documents/json.js';
+import { isObject, jsonEquals, type Json } from '../documents/json.js';
 import type { Phase } from '../formats/rules.js';
 import type { AdmissionReviewResponse } from '../kubernetes/admission.js';
-import { MalformedReviewError, type DecideOptions, type Decision } from './decision.js';
-import { arrayBufferOf } from './draft.js';
+import type { DecideOptions, Decision } from './decision.js';
 import type { FactSource } from './facts.js';
 import { Hearing } from './hearing.js';
+import { inputOf, type ReviewBytes } from './input.js';
 import { Inquiry } from './inquiry.js';
-import { DEFAULT_TIME_MS, LARGEST_REVIEW_BYTES } from './limits.js';
-import { Mutation } from './mutation.js';
+import { DEFAULT_TIME_MS } from './limits.js';
+import { Passes } from './mutation/passes.js';
 import { PolicyModule } from './policy-module.js';
-import { replay } from './replay.js';
+import { replay } from './mutation/replay.js';
 import { reviewOf } from './response.js';
 import { validate } from './validation.js';
 
@@ -21,8 +21,7 @@ export interface EngineOptions {
   digestKey?: string | Uint8Array;
 }
 
-/** The body of a request: an AdmissionReview, as JSON. */
-export type ReviewBytes = Uint8Array | ArrayBuffer | string;
+export type { ReviewBytes };
 
 /** The one decision path: a review and facts in, a decision out. It keeps nothing from one request to the next. */
 export class Engine {
@@ -39,7 +38,11 @@ export class Engine {
     const given = modules.length > 0 ? modules : [compile({ groups: [], definitions: [], modules: {}, notes: {} })];
     this.modules = given.map((bytes) => new PolicyModule(bytes));
     this.groups = this.modules.flatMap(({ groups }) => groups);
-    this.notes = Object.assign({}, ...this.modules.map(({ manifest }) => manifest.notes)) as Record<string, Json>;
+    const notes: Record<string, Json> = {};
+    for (const { manifest } of this.modules) {
+      for (const [key, note] of Object.entries(manifest.notes)) notes[key] = mergeNotes(notes[key], note);
+    }
+    this.notes = notes;
   }
 
   /** The size of the modules' memories. */
@@ -52,7 +55,7 @@ export class Engine {
     const input = inputOf(review);
     const { facts = this.facts, deadline = performance.now() + DEFAULT_TIME_MS, now } = options;
     const mutating = (): Hearing => new Hearing('mutate', new Inquiry(facts, deadline, this.digestKey, now), options);
-    if (phase === 'mutate') return new Mutation(input, mutating()).run(this.modules);
+    if (phase === 'mutate') return new Passes(input, mutating()).run(this.modules);
     const inquiry = new Inquiry(facts, deadline, this.digestKey, now, () => replay(this.modules, input, mutating()));
     const hearing = new Hearing(phase, inquiry, options);
     for (const module of this.modules) await validate(module, input, hearing);
@@ -68,13 +71,10 @@ export class Engine {
   }
 }
 
-function inputOf(review: ReviewBytes): ArrayBuffer {
-  const bytes = typeof review === 'string' ? Buffer.from(review) : review;
-  if (!(bytes instanceof Uint8Array || bytes instanceof ArrayBuffer)) {
-    throw new MalformedReviewError('the review must be given as bytes or text, not parsed');
+/** Each module has noted only its own built-ins and Workloads. */
+function mergeNotes(earlier: Json | undefined, later: Json): Json {
+  if (Array.isArray(earlier) && Array.isArray(later)) {
+    return [...earlier, ...later.filter((item) => !earlier.some((known) => jsonEquals(known, item)))];
   }
-  if (bytes.byteLength > LARGEST_REVIEW_BYTES) {
-    throw new MalformedReviewError(`the body is larger than ${LARGEST_REVIEW_BYTES / 2 ** 20} MiB`);
-  }
-  return bytes instanceof ArrayBuffer ? bytes : arrayBufferOf(bytes);
+  return isObject(earlier) && isObject(later) ? { ...earlier, ...later } : later;
 }

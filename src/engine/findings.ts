@@ -1,27 +1,27 @@
 // Turns what modules report into a decision.
-import { Event, Fault, Wire } from '../compiler/layout.js';
+import { Event, Fault } from '../compiler/layout.js';
 import type { Path } from '../documents/json.js';
 import type { Action } from '../formats/rules.js';
-import type { Decision, TraceEvent, Violation } from './decision.js';
+import { AuditAnnotations } from './audit-annotations.js';
+import type { Decision, Violation } from './decision.js';
 import { failureOf, type Failure } from './faults.js';
-import type { Inquiry } from './inquiry.js';
-import type { Group, Outcome, Report } from './policy-module.js';
-import type { Encoded } from './wire.js';
+import { OUT_OF_TIME, type Inquiry } from './inquiry.js';
+import { locate, type Group, type Outcome, type Report, type Source } from './reports.js';
+import type { Trace } from './trace.js';
 
-type Source = Pick<Report, 'group' | 'rule'>;
 type Finding = Pick<Violation, 'message' | 'path' | 'cause' | 'reason'>;
 
 export class Findings {
   /** With the group that each came from, and whether it goes in the audit log. */
   private entries: { violation: Violation; group: Group; audited: boolean }[] = [];
+  private annotations: AuditAnnotations | undefined;
   private readonly decision: Decision;
 
   constructor(
     private readonly inquiry: Inquiry,
-    trace: boolean,
+    private readonly trace: Trace | undefined,
   ) {
     this.decision = { uid: '', allowed: true, matched: [], violations: [], patch: [], changes: [], skipped: [] };
-    if (trace) this.decision.trace = [];
   }
 
   identify({ uid, summary }: Outcome): void {
@@ -33,36 +33,31 @@ export class Findings {
 
   /** Any event but a mutation or a delegation. `old` says that the old object gave the same. */
   record(report: Report, old = false): void {
-    const { group, rule, details } = report;
+    const { event, group, rule, details } = report;
     const [first] = details;
-    switch (report.event) {
-      case Event.Matched:
-        if (this.decision.matched.at(-1) !== group.policy) this.decision.matched.push(group.policy);
-        return this.trace({ policy: group.policy, type: 'matched' });
-      case Event.NotMatched: {
-        const why = group.unmet[first as number] ?? 'the object has nothing that the rules apply to';
-        return this.trace({ policy: group.policy, type: 'notMatched', why });
-      }
-      case Event.Passed:
-        return this.traceRule(report, 'passed');
-      case Event.Skipped:
-        return this.traceRule(report, 'skipped', rule?.unmet[first as number] ?? 'there is no item to judge');
-      case Event.Violation:
-        return this.recordViolation(report, old);
-      case Event.Annotation:
-        if (rule?.type === 'annotate' && typeof first === 'string') this.annotate(`${group.policy}.${rule.key}`, first);
-        return this.traceRule(report, 'passed');
-      default:
-        return this.fail(report, failureOf(first, this.seesSecret()), locate(details), old);
+    const text = typeof first === 'string' ? first : '';
+    this.trace?.record(report);
+    if (event === Event.Matched) {
+      if (this.decision.matched.at(-1) !== group.policy) this.decision.matched.push(group.policy);
+    } else if (event === Event.GroupError || event === Event.RuleError) {
+      const seesSecret = this.decision.request?.kind === 'Secret' || this.inquiry.readsSecrets;
+      this.fail(report, failureOf(first, seesSecret), locate(report), old);
+    } else if (event === Event.Violation && rule?.type === 'validate') {
+      const finding: Finding = { cause: old ? 'old' : 'failed', message: text || rule.message, path: locate(report) };
+      if (rule.reason) finding.reason = rule.reason;
+      this.add(report, finding, old ? 'Warn' : 'Deny');
+    } else if (event === Event.Annotation && rule?.type === 'annotate' && text !== '') {
+      (this.annotations ??= new AuditAnnotations()).add(`${group.policy}.${rule.key}`, text);
     }
   }
 
   fail(source: Source, { fault, message }: Failure, path: Path = [], old = false): void {
     if (fault === Fault.NoAuthor) return this.skip(source);
-    const ignored = source.group.failurePolicy === 'Ignore';
-    const limit = ignored ? 'Audit' : old ? 'Warn' : 'Deny';
-    this.add(source, { cause: 'error', message: `could not be evaluated: ${message}`, path }, limit);
-    this.traceRule(source, 'error', message);
+    // A module stops for the clock by giving up its budget.
+    const why = fault === Fault.TooCostly && this.inquiry.timedOut ? OUT_OF_TIME : message;
+    const limit = source.group.failurePolicy === 'Ignore' ? 'Audit' : old ? 'Warn' : 'Deny';
+    this.add(source, { cause: 'error', message: `could not be evaluated: ${why}`, path }, limit);
+    this.trace?.rule(source, 'error', why);
   }
 
   /** `limit` is the strongest action that the finding may have. */
@@ -78,36 +73,17 @@ export class Findings {
     this.entries = this.entries.filter(({ group }) => !test(group));
   }
 
-  traceRule({ group, rule }: Source, outcome: 'passed' | 'failed' | 'error' | 'skipped', why?: string): void {
-    if (this.decision.trace) this.trace({ policy: group.policy, type: 'rule', rule: rule?.name ?? '', outcome, why });
-  }
-
   finish(): Decision {
     const { decision, entries } = this;
-    if (entries.length > 0) {
+    if (entries.length > 0 || this.annotations) {
       decision.violations = entries.map(({ violation }) => violation);
       decision.allowed = decision.violations.every(({ action }) => action !== 'Deny');
       const audited = entries.filter((entry) => entry.audited).map(({ violation }) => violation);
-      if (audited.length > 0) this.annotate('violations', auditText(audited));
+      if (audited.length > 0) this.annotations ??= new AuditAnnotations();
+      if (this.annotations) decision.auditAnnotations = this.annotations.finish(audited);
     }
-    if (decision.trace) {
-      for (const { question, answer, error, policies } of this.inquiry.questions) {
-        if (question.type === 'replay') continue;
-        for (const policy of policies) this.trace({ policy, type: 'fact', question, answer, error });
-      }
-    }
+    if (this.trace) decision.trace = this.trace.finish(this.inquiry.questions);
     return decision;
-  }
-
-  private recordViolation(report: Report, old: boolean): void {
-    const { rule, details } = report;
-    if (rule?.type !== 'validate') return;
-    const [computed] = details;
-    const message = typeof computed === 'string' && computed !== '' ? computed : rule.message;
-    const finding: Finding = { cause: old ? 'old' : 'failed', message, path: locate(details) };
-    if (rule.reason) finding.reason = rule.reason;
-    this.add(report, finding, old ? 'Warn' : 'Deny');
-    this.traceRule(report, 'failed');
   }
 
   private skip({ group, rule }: Source): void {
@@ -116,28 +92,7 @@ export class Findings {
       const known = this.decision.skipped.some((skipped) => skipped.policy === policy && skipped.rule === name);
       if (!known) this.decision.skipped.push({ policy, rule: name });
     }
-    this.traceRule({ group, rule }, 'skipped', 'the request has no author');
-  }
-
-  private annotate(key: string, value: string): void {
-    if (value === '') return;
-    const annotations = (this.decision.auditAnnotations ??= {});
-    const earlier = annotations[key];
-    annotations[key] = earlier === undefined || earlier === value ? value : `${earlier}, ${value}`;
-  }
-
-  private trace(event: TraceEvent): void {
-    this.decision.trace?.push(event);
-  }
-
-  private seesSecret(): boolean {
-    const isSecret = (name: string | undefined): boolean => name === 'Secret' || name === 'secrets';
-    return (
-      isSecret(this.decision.request?.kind) ||
-      this.inquiry.questions.some(
-        ({ question }) => 'apiVersion' in question && isSecret('kind' in question ? question.kind : question.resource),
-      )
-    );
+    this.trace?.rule({ group, rule }, 'skipped', 'the request has no author');
   }
 }
 
@@ -146,22 +101,3 @@ const strongest = (actions: readonly Action[]): Action =>
   STRENGTH.findLast((action) => actions.includes(action)) ?? 'Deny';
 const weaker = (left: Action, right: Action): Action =>
   STRENGTH.indexOf(left) < STRENGTH.indexOf(right) ? left : right;
-
-const MOST_AUDITED = 32;
-
-function auditText(violations: readonly Violation[]): string {
-  const shown = violations.slice(0, MOST_AUDITED);
-  return JSON.stringify(shown.map(({ policy, rule, message }) => ({ policy, rule, message: message.slice(0, 1024) })));
-}
-
-export function pathOf(encoded: Encoded | undefined): Path | undefined {
-  return Array.isArray(encoded) && encoded[0] === Wire.List ? (encoded.slice(1) as Path) : undefined;
-}
-
-/** The field that was read last, unless the rule's item lies elsewhere. Failing both, the subject. */
-function locate([, subjectPath, itemPath, , readPath]: Encoded[]): Path {
-  const item = pathOf(itemPath);
-  const read = pathOf(readPath);
-  if (read && (item ?? []).every((step, depth) => step === read[depth])) return read;
-  return item ?? pathOf(subjectPath) ?? [];
-}

@@ -5,10 +5,13 @@ import { Findings } from './findings.js';
 import type { Inquiry } from './inquiry.js';
 import type { RunOptions } from './instance.js';
 import { MOST_FACT_ROUNDS } from './limits.js';
-import type { PolicyModule, Report } from './policy-module.js';
+import type { PolicyModule } from './policy-module.js';
+import type { Report } from './reports.js';
+import { Trace } from './trace.js';
 
 export class Hearing {
   readonly findings: Findings;
+  readonly trace: Trace | undefined;
   readonly authorless: boolean;
   private readonly standing: RunOptions | undefined;
 
@@ -17,7 +20,8 @@ export class Hearing {
     readonly inquiry: Inquiry,
     { trace = false, authorless = false }: DecideOptions,
   ) {
-    this.findings = new Findings(inquiry, trace);
+    this.trace = trace ? new Trace() : undefined;
+    this.findings = new Findings(inquiry, this.trace);
     this.authorless = authorless;
     this.standing = trace || authorless ? { trace, authorless } : undefined;
   }

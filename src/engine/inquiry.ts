@@ -1,8 +1,8 @@
 // What one request has asked of the outside. Each question is asked once, so all evaluations see the same facts.
 import { stringifyJson, type Json } from '../documents/json.js';
-import type { FactSource, Question } from './facts.js';
+import type { FactSource, ObjectType, Question } from './facts.js';
 import type { HostContext } from './functions/values.js';
-import { MOST_QUESTIONS } from './limits.js';
+import { GRACE_MS, MOST_QUESTIONS } from './limits.js';
 
 /** The one question that the engine answers itself. */
 const REPLAY = { type: 'replay' } as const;
@@ -20,11 +20,20 @@ export interface Asked {
 /** Thrown through a host function, so one object with no stack serves for all. */
 const PENDING = new Error('a fact has not arrived');
 
+export const OUT_OF_TIME = 'the request ran out of time';
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export class Inquiry implements HostContext {
   private asked: Map<string, Asked> | undefined;
   private clock: Date | undefined;
+  private cutOff: number;
+  private graced = false;
+  private tooMany = false;
+  /** Whether some work was given up for lack of time. */
+  timedOut = false;
+  /** Whether a fact was asked for that holds Secrets. */
+  readsSecrets = false;
   /** Whether an evaluation has gone without an answer that is on its way. */
   waiting = false;
   /** Names the policy that is running, for a trace. */
@@ -38,6 +47,17 @@ export class Inquiry implements HostContext {
     private readonly replay?: () => Promise<Json>,
   ) {
     this.clock = now;
+    this.cutOff = Math.max(deadline, performance.now() + GRACE_MS);
+  }
+
+  /** For work that can be given up, which must then fail with `OUT_OF_TIME`. */
+  mustStop(): boolean {
+    return (this.timedOut ||= performance.now() > this.cutOff);
+  }
+
+  /** Whether no rule can have failed for want of a fact or of time. */
+  get complete(): boolean {
+    return !this.timedOut && !this.tooMany && this.questions.every(({ answer }) => answer !== undefined);
   }
 
   get questions(): Asked[] {
@@ -77,6 +97,7 @@ export class Inquiry implements HostContext {
     );
     await Promise.race([Promise.all(open.map(({ pending }) => pending)), late]);
     clearTimeout(timer);
+    this.grantGrace();
     this.abandon(open, 'got no answer before the deadline');
   }
 
@@ -85,12 +106,22 @@ export class Inquiry implements HostContext {
     this.waiting = false;
   }
 
+  /** Only the first wait that ends late buys more time. */
+  private grantGrace(): void {
+    if (this.graced) return;
+    const now = performance.now();
+    this.cutOff = Math.max(this.cutOff, now + GRACE_MS);
+    this.graced = now > this.deadline;
+  }
+
   private pose(question: Asked['question']): Asked {
     const key = stringifyJson(question);
     this.asked ??= new Map();
     const known = this.asked.get(key);
     if (known) return known;
-    if (this.asked.size >= MOST_QUESTIONS) throw new Error(`one request may ask for at most ${MOST_QUESTIONS} facts`);
+    this.tooMany = this.asked.size >= MOST_QUESTIONS;
+    if (this.tooMany) throw new Error(`one request may ask for at most ${MOST_QUESTIONS} facts`);
+    if ('apiVersion' in question) this.readsSecrets ||= ['Secret', 'secrets'].includes(typeOf(question));
 
     const asked: Asked = { question, policies: new Set() };
     this.asked.set(key, asked);
@@ -126,8 +157,10 @@ function finish(asked: Asked, outcome: Pick<Asked, 'answer' | 'error'>): void {
   if (asked.pending) Object.assign(asked, outcome, { pending: undefined });
 }
 
+const typeOf = (type: ObjectType): string => ('kind' in type ? type.kind : type.resource);
+
 function describe(question: Asked['question']): string {
   if (question.type === 'replay') return 'mutatedOldObject()';
   if (question.type === 'access') return 'an access review';
-  return `the look-up of ${'kind' in question ? question.kind : question.resource}`;
+  return `the look-up of ${typeOf(question)}`;
 }

@@ -1,12 +1,12 @@
 // A module running in opa-wasm, and the bridge to the host functions.
 import { PAGE_SIZE } from '../compiler/binary.js';
-import { CURRENT_RULE, Entrypoint } from '../compiler/layout.js';
-import { HOST_FUNCTION_PREFIX, type Manifest } from '../compiler/manifest.js';
+import { CLOCK, CURRENT_RULE, Clock, Entrypoint } from '../compiler/layout.js';
+import { CLOCK_FUNCTION, HOST_FUNCTION_PREFIX, type Manifest } from '../compiler/manifest.js';
 import { InputError } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { hostFunction } from './functions/index.js';
-import { typeName, type HostContext, type HostFunction, type Value } from './functions/values.js';
-import { messageOf } from './inquiry.js';
+import { typeName, type HostFunction, type Value } from './functions/values.js';
+import { OUT_OF_TIME, messageOf, type Inquiry } from './inquiry.js';
 import { LARGEST_MEMORY_BYTES } from './limits.js';
 import { loadPolicySync, type LoadedPolicy } from './opa-wasm.js';
 import { decode, encode, encodeError, type Encoded } from './wire.js';
@@ -41,15 +41,12 @@ const FIRST_ARENA_PAGES = 4;
 const SWOLLEN_BYTES = 8 * 1024 * 1024;
 /** Until then it serves on: a run of large requests must not leave a pile of instances for the collector. */
 const RETIREMENT_DELAY_MS = 1000;
-/** An evaluation that starts at the deadline, to say which fact was late, still gets this long. */
-const GRACE_MS = 100;
 
 export class Instance {
-  private readonly builtins: Record<string, (args: Encoded) => Encoded> = {};
+  private readonly builtins: Record<string, (args: Encoded) => unknown> = {};
   private policy: LoadedPolicy | undefined;
   private retiring = false;
-  private context: HostContext | undefined;
-  private cutOff = 0;
+  private inquiry: Inquiry | undefined;
 
   constructor(
     private readonly module: WebAssembly.Module,
@@ -62,6 +59,9 @@ export class Instance {
       }
       this.builtins[HOST_FUNCTION_PREFIX + name] = (args) => this.callHost(name, implementation, args);
     }
+    this.builtins[HOST_FUNCTION_PREFIX + CLOCK_FUNCTION] = () => {
+      if (this.policy) setClock(this.policy, this.inquiry?.mustStop() ? Clock.Late : Clock.InTime);
+    };
     this.policy = this.instantiate();
   }
 
@@ -74,10 +74,9 @@ export class Instance {
     return this.policy ? new DataView(this.policy.mem.buffer).getInt32(CURRENT_RULE, true) : -1;
   }
 
-  run(phase: Phase, input: ArrayBuffer, context: HostContext & { deadline: number }, options?: RunOptions): RawResult {
+  run(phase: Phase, input: ArrayBuffer, inquiry: Inquiry, options?: RunOptions): RawResult {
     const policy = (this.policy ??= this.instantiate());
-    this.context = context;
-    this.cutOff = Math.max(context.deadline, performance.now() + GRACE_MS);
+    this.inquiry = inquiry;
     try {
       if (options) policy.setData(options);
       return (policy.evaluate(input, Entrypoint[phase]) as [{ result: RawResult }])[0].result;
@@ -85,7 +84,7 @@ export class Instance {
       this.retire();
       throw new Trap(error, this.currentRule);
     } finally {
-      this.context = undefined;
+      this.inquiry = undefined;
       if (options) policy.setData({});
       if (this.memoryBytes > this.manifest.memoryPages * PAGE_SIZE + SWOLLEN_BYTES) this.retire();
     }
@@ -97,7 +96,9 @@ export class Instance {
       initial: memoryPages + FIRST_ARENA_PAGES,
       maximum: memoryPages + LARGEST_MEMORY_BYTES / PAGE_SIZE,
     };
-    return loadPolicySync(this.module, memory, this.builtins);
+    const policy = loadPolicySync(this.module, memory, this.builtins);
+    setClock(policy, Clock.InTime);
+    return policy;
   }
 
   private retire(): void {
@@ -110,15 +111,20 @@ export class Instance {
   }
 
   private callHost(name: string, implementation: HostFunction | undefined, encodedArgs: Encoded): Encoded {
-    if (performance.now() > this.cutOff) return encodeError('the request ran out of time');
+    const inquiry = this.inquiry as Inquiry;
+    if (inquiry.mustStop()) return encodeError(OUT_OF_TIME);
     try {
       const args = decode(encodedArgs) as Value[];
-      const result = implementation?.(args, this.context as HostContext);
+      const result = implementation?.(args, inquiry);
       return result === undefined ? encodeError(noOverload(name, args)) : encode(result);
     } catch (error) {
       return encodeError(messageOf(error));
     }
   }
+}
+
+function setClock({ mem }: LoadedPolicy, clock: Clock): void {
+  new DataView(mem.buffer).setInt32(CLOCK, clock, true);
 }
 
 function noOverload(name: string, args: readonly Value[]): string {

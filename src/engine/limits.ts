@@ -8,6 +8,8 @@ export const LARGEST_MEMORY_BYTES = 192 * 1024 * 1024;
 export const MOST_VALUES_TO_MUTATE = 2_000_000;
 /** The API server's default for a webhook. */
 export const DEFAULT_TIME_MS = 10_000;
+/** What a request still gets after it has waited until its deadline, to say which fact was late. */
+export const GRACE_MS = 100;
 /** How often facts may lead to more facts. */
 export const MOST_FACT_ROUNDS = 16;
 export const MOST_QUESTIONS = 1000;

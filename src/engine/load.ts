@@ -1,5 +1,4 @@
 // From what the user gave as policies to modules that an engine can run.
-import { readFileSync } from 'node:fs';
 import { compile } from '../compiler/compile.js';
 import { InputError, throwIfErrors, type Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
@@ -7,8 +6,7 @@ import type { LoweringContext } from '../formats/format.js';
 import { lowerPolicies } from '../formats/load.js';
 import { readPolicyDocuments } from '../formats/rego/files.js';
 import { loadDelegate } from './delegate.js';
-import { messageOf } from './inquiry.js';
-import { PolicyModule } from './policy-module.js';
+import type { ModuleFile } from './module-files.js';
 
 export interface CompiledPolicies {
   /** The built modules that were given, then one for all the rest. */
@@ -17,6 +15,8 @@ export interface CompiledPolicies {
   objects: SourceDocument[];
   warnings: Diagnostic[];
 }
+
+const moduleFiles = () => import('./module-files.js');
 
 const isBuilt = (source: string | SourceDocument): source is string =>
   typeof source === 'string' && source.toLowerCase().endsWith('.wasm');
@@ -29,7 +29,9 @@ export async function compilePolicies(
   sources: readonly (string | SourceDocument)[],
   { mode }: Pick<LoweringContext, 'mode'>,
 ): Promise<CompiledPolicies> {
-  const modules = sources.filter(isBuilt).map(readBuiltModule);
+  const built: ModuleFile[] = [];
+  for (const file of sources.filter(isBuilt)) built.push(await (await moduleFiles()).readModuleFile(file));
+  const modules = built.map(({ bytes }) => bytes);
   const paths = sources.filter((source): source is string => typeof source === 'string' && !isBuilt(source));
   const read = readPolicyDocuments(paths);
   const documents = [...read.documents, ...sources.filter((source) => typeof source !== 'string')];
@@ -40,21 +42,14 @@ export async function compilePolicies(
   // What a delegate cannot run is refused now, not at the first request.
   for (const module of Object.values(ruleSet.modules)) await loadDelegate(module);
 
+  if (built.length > 0) {
+    const policies = ruleSet.groups.map(({ policy }) => policy);
+    problems.push(...(await moduleFiles()).mixingWarnings(built, documents, policies));
+  }
   if (ruleSet.groups.length > 0 || modules.length === 0) modules.push(compile(ruleSet));
-  if (ruleSet.groups.length === 0 && !sources.some(isBuilt) && mode === 'offline') {
+  if (ruleSet.groups.length === 0 && built.length === 0 && mode === 'offline') {
     const message = paths.length > 0 ? `no policy was found in ${paths.join(', ')}` : 'no policy was given';
     throw new InputError([...problems, { severity: 'error', message }]);
   }
   return { modules, objects, warnings: problems };
-}
-
-function readBuiltModule(file: string): Uint8Array {
-  try {
-    const bytes = readFileSync(file);
-    new PolicyModule(bytes);
-    return bytes;
-  } catch (error) {
-    const cause = error instanceof InputError ? error.diagnostics[0]?.message : messageOf(error);
-    throw new InputError(`${file}: ${cause}`);
-  }
 }

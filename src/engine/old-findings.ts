@@ -2,7 +2,8 @@
 import { Event, Fault } from '../compiler/layout.js';
 import { failureOf } from './faults.js';
 import type { Hearing } from './hearing.js';
-import type { PolicyModule, Report } from './policy-module.js';
+import type { PolicyModule } from './policy-module.js';
+import type { Report } from './reports.js';
 import { fingerprint } from './wire.js';
 
 export function isIdle({ event, details }: Report): boolean {
@@ -10,9 +11,9 @@ export function isIdle({ event, details }: Report): boolean {
   return isFinding && Array.isArray(details[3]);
 }
 
-/** The same for two findings of one rule about one item of one subject. */
-function identityOf({ event, ruleNumber, details: [, subjectPath = null, , item = null] }: Report): string {
-  return fingerprint([event, ruleNumber, subjectPath, item]);
+/** The same for two violations, or two equal errors, of one rule about one item of one subject. */
+function identityOf({ event, ruleNumber, details: [error = null, subjectPath = null, , item = null] }: Report): string {
+  return fingerprint([event, ruleNumber, subjectPath, item, event === Event.Violation ? null : error]);
 }
 
 /** An error can be old too, as when a rule reads a field that neither object has, but not for want of facts or time. */
@@ -23,10 +24,9 @@ export async function oldAmong(
   hearing: Hearing,
 ): Promise<Report[]> {
   const earlier = await hearing.evaluate(module, input, { asOld: true });
-  const { questions, deadline } = hearing.inquiry;
-  const informed = questions.every(({ answer }) => answer !== undefined) && performance.now() < deadline;
+  const { complete } = hearing.inquiry;
   const counts = ({ event, details }: Report): boolean =>
-    event === Event.Violation || (informed && failureOf(details[0]).fault !== Fault.TooCostly);
+    event === Event.Violation || (complete && failureOf(details[0]).fault !== Fault.TooCostly);
   const old = new Set(earlier.filter((report) => isIdle(report) && counts(report)).map(identityOf));
   return reports.filter((report) => isIdle(report) && old.has(identityOf(report)));
 }

@@ -1,6 +1,6 @@
 // A loaded module: what it holds, and its evaluation with traps contained.
 import { Event, Fault, Wire } from '../compiler/layout.js';
-import { readManifest, type GroupInfo, type Manifest, type RuleInfo } from '../compiler/manifest.js';
+import { readManifest, type Manifest, type RuleInfo } from '../compiler/manifest.js';
 import { InputError } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { MalformedReviewError } from './decision.js';
@@ -8,27 +8,8 @@ import { loadDelegate, type Delegate } from './delegate.js';
 import { failureOf } from './faults.js';
 import { messageOf, type Inquiry } from './inquiry.js';
 import { Instance, Trap, type RunOptions } from './instance.js';
+import type { Group, Outcome, Report } from './reports.js';
 import type { Encoded } from './wire.js';
-
-export interface Group extends GroupInfo {
-  firstRule: number;
-}
-
-/** An event, with its number looked up. `Event` in compiler/layout.ts lists the details. */
-export interface Report {
-  event: Event;
-  group: Group;
-  /** For an event of the whole group, the number of its first rule. */
-  ruleNumber: number;
-  rule?: RuleInfo;
-  details: Encoded[];
-}
-
-export interface Outcome {
-  uid: string;
-  reports: Report[];
-  summary?: string[];
-}
 
 export class PolicyModule {
   readonly manifest: Manifest;
@@ -38,15 +19,22 @@ export class PolicyModule {
   private readonly embedded: Map<string, Uint8Array>;
   private readonly delegates = new Map<string, Promise<Delegate>>();
 
-  constructor(bytes: Uint8Array) {
+  /** `verify` sees bytes of a known format before any of them run. */
+  constructor(bytes: Uint8Array, verify?: (bytes: Uint8Array) => void) {
     const compiled = compileWasm(bytes);
     ({ manifest: this.manifest, modules: this.embedded } = readManifest(bytes));
+    verify?.(bytes);
     for (const info of this.manifest.groups) {
       const group = { ...info, firstRule: this.rules.length };
       this.groups.push(group);
       for (const rule of info.rules) this.rules.push({ group, rule });
     }
     this.instance = new Instance(compiled, this.manifest);
+  }
+
+  /** What a delegate cannot run is refused now, not at the first request. */
+  async loadDelegates(): Promise<void> {
+    for (const { rule } of this.rules) if (rule.type === 'delegate') await this.delegate(rule.module);
   }
 
   delegate(key: string): Promise<Delegate> {
@@ -69,7 +57,9 @@ export class PolicyModule {
   private evaluateUnguarded(phase: Phase, input: ArrayBuffer, inquiry: Inquiry, options?: RunOptions): Outcome {
     const [uid, ...events] = this.instance.run(phase, input, inquiry, options);
     const outcome: Outcome = { uid: uid ?? '', reports: [] };
+    let frozen: Encoded = null;
     for (const [event, id, ...details] of events) {
+      if (event === Event.Mutation) frozen = details[1] = details[1] === true ? frozen : (details[1] ?? null);
       if (event === Event.Malformed) {
         throw new MalformedReviewError(this.manifest.malformed[details[0] as number] ?? failureOf(details[1]).message);
       }

@@ -51,7 +51,9 @@ export function notingSecrets(facts: FactSource, secrets: JsonObject[]): FactSou
 }
 
 /** Takes out of a text the content of the Secrets that these steps saw. */
-export function concealer(steps: readonly { request: AdmissionRequest; secrets: JsonObject[] }[]): (text: string) => string {
+export function concealer(
+  steps: readonly { request: AdmissionRequest; secrets: JsonObject[] }[],
+): (text: string) => string {
   const secrets = new Set(steps.flatMap(({ secrets }) => secrets));
   if (secrets.size === 0) return (text) => text;
   // A user name such as `postgres` is no secret where the object under test says it openly.

@@ -4,7 +4,8 @@ import { NoAuthorError } from './delegate.js';
 import type { Hearing } from './hearing.js';
 import { messageOf } from './inquiry.js';
 import { isIdle, oldAmong } from './old-findings.js';
-import type { PolicyModule, Report } from './policy-module.js';
+import type { PolicyModule } from './policy-module.js';
+import type { Report } from './reports.js';
 import { fingerprint } from './wire.js';
 
 export async function validate(module: PolicyModule, input: ArrayBuffer, hearing: Hearing): Promise<void> {
@@ -43,7 +44,7 @@ async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer
     for (const { message, warning } of results) {
       findings.add(report, { cause: 'failed', message, path: [] }, warning ? 'Warn' : 'Deny');
     }
-    findings.traceRule(report, results.length > 0 ? 'failed' : 'passed');
+    hearing.trace?.rule(report, results.length > 0 ? 'failed' : 'passed');
   } catch (error) {
     findings.fail(report, {
       fault: error instanceof NoAuthorError ? Fault.NoAuthor : Fault.Message,

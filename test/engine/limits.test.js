@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
+import { constant } from '#src/cel/build.js';
+import { RULE_BUDGET } from '#src/compiler/layout.js';
 import { MalformedReviewError } from '#src/engine/decision.js';
 import { LARGEST_REVIEW_BYTES, MOST_VALUES_TO_MUTATE } from '#src/engine/limits.js';
-import { reviewText } from '../support/cel.js';
+import { reviewText, ruleOf } from '../support/cel.js';
 import { cel, change, check, engineWith, policy, verdicts } from '../support/rules.js';
 
 const numbers = Array.from({ length: 2000 }, (_, n) => n);
@@ -31,11 +33,42 @@ for (const [name, source] of Object.entries(runaways)) {
   });
 }
 
-test.serial('all rules together have a budget too, past which each one fails', async (t) => {
+test.serial('all rules together have a budget too, past which only a cheap policy is still judged', async (t) => {
   const rules = Array.from({ length: 11 }, () => check(runaways['a search in a loop']));
-  const engine = engineWith([policy('greedy', rules), policy('last', check('"a" == "a"'))]);
-  const decision = await engine.decide('validate', reviewText({ object: { n: numbers } }));
-  t.is(verdicts(decision).at(-1), `Deny last: ${TOO_COSTLY}`);
+  const engine = engineWith([
+    policy('greedy', rules),
+    policy('dear', check('object.n.all(a, a in object.n)')),
+    policy('content', check('"a" == "a"')),
+    policy('lenient', check('"a" == "b"'), { failurePolicy: 'Ignore' }),
+  ]);
+  const decision = await engine.decide('validate', reviewText({ object: { n: numbers } }), { deadline: Infinity });
+  t.deepEqual(verdicts(decision).slice(11), [`Deny dear: ${TOO_COSTLY}`, 'Deny lenient: no']);
+});
+
+test.serial('long keys cost what comparing them does', async (t) => {
+  const [a, b] = ['a', 'b'].map((letter) => `${'x'.repeat(100_000)}${letter}x`);
+  const engine = engineWith([policy('keys', check('object.n.all(n, size({object.a: 1, object.b: 2}) == 2)'))]);
+  const decision = await engine.decide('validate', reviewText({ object: { n: numbers, a, b } }));
+  t.deepEqual(verdicts(decision), [`Deny keys: ${TOO_COSTLY}`]);
+});
+
+test.serial('10,000 violations are all reported, and millions end in an error of each rule', async (t) => {
+  const groups = Array.from({ length: 12 }, (_, n) => policy(`p${n}`, check('false', { forEach: cel('object.n') })));
+  const judge = (policies, count) =>
+    engineWith(policies).decide('validate', reviewText({ object: { n: Array(count).fill(true) } }), {
+      deadline: Infinity,
+    });
+  t.is((await judge(groups.slice(0, 1), 10_000)).violations.filter(({ cause }) => cause === 'failed').length, 10_000);
+  const { violations } = await judge(groups, 300_000);
+  t.true(violations.length < 50_000);
+  t.is(violations.filter(({ cause }) => cause === 'error').length, groups.length);
+});
+
+test.serial('an annotation that is too large to report is an error, and a long one is cut', async (t) => {
+  const annotate = (source) => policy('note', ruleOf({ type: 'annotate', key: 'k', value: cel(source) }));
+  const judge = (source) => engineWith([annotate(source)]).decide('validate', reviewText());
+  t.deepEqual(verdicts(await judge(`${doubled('[1]', '[x, x]', 60)}x${closed(60)}`)), [`Deny note: ${TOO_COSTLY}`]);
+  t.is((await judge(`${doubled('"ab"', 'x + x', 16)}x${closed(16)}`)).auditAnnotations['note.k'].length, 10240);
 });
 
 const hoard = (times) => check(`${doubled('"abcdefgh"', 'x + x', times)}size(x) > 0${closed(times)}`);
@@ -112,4 +145,22 @@ test.serial('nothing of one request is seen by the next', async (t) => {
   });
   t.deepEqual(verdicts(await engine.decide('validate', reviewText({ object: { secret: 's' } }))), ['Deny echo: ss']);
   t.deepEqual(verdicts(await engine.decide('validate', reviewText())), ['Deny echo: <unknown><unknown>']);
+});
+
+test.serial('a group whose subjects leave no budget to say how many there are denies', async (t) => {
+  const subjects = cel(`size(lists.range(${RULE_BUDGET / 8})) > 0 ? [1] : []`);
+  const engine = engineWith([policy('a', change('set', { a: 1 }), { reinvocation: 'Never', subjects })]);
+  t.deepEqual(verdicts(await engine.decide('mutate', reviewText())), [`Deny a: ${TOO_COSTLY}`]);
+});
+
+test.serial('a thousand frozen paths and as many changes stay within the budget', async (t) => {
+  const items = numbers.slice(0, 1000).map(() => ({}));
+  const frozen = constant(numbers.slice(1, 1000).map((n) => ['items', n]));
+  const changes = [{ strategy: 'set', value: constant({ on: true }), target: cel('@pathOf(@item)') }];
+  const rule = ruleOf({ type: 'mutate', changes }, { forEach: cel('object.items') });
+  const decision = await engineWith([policy('a', rule, { frozen })]).decide(
+    'mutate',
+    reviewText({ object: { items } }),
+  );
+  t.deepEqual(decision.patch, [{ op: 'add', path: '/items/0/on', value: true }]);
 });

@@ -79,3 +79,60 @@ test('a deletion has nothing to change', async (t) => {
   );
   t.deepEqual(response, { uid: 'uid', allowed: true });
 });
+
+const eachItem = { forEach: cel('object.list') };
+const copyOfValue = change('set', '{"copy": {@item.id: @item.value}}', eachItem);
+
+test('a rule whose failure is ignored changes all of its items or none', async (t) => {
+  const list = [{ id: 'a', value: 1 }, { id: 'b' }];
+  const ignored = { failurePolicy: 'Ignore' };
+  const bySubject = { subjects: cel('object.list'), conditions: [{ unmet: '', test: cel('@subject.value > 0') }] };
+  for (const group of [
+    policy('a', copyOfValue, ignored),
+    policy('a', change('set', { x: 1 }), { ...ignored, ...bySubject }),
+  ]) {
+    const decision = await mutate([group, policy('b', change('set', { b: 1 }))], { list });
+    t.deepEqual(verdicts(decision), ['Audit a: could not be evaluated: no such key: value']);
+    t.deepEqual(decision.patch, [{ op: 'add', path: '/b', value: 1 }]);
+  }
+});
+
+test('an old error of one item does not spare a new item its change', async (t) => {
+  const request = { oldObject: { list: [{ id: 'b' }] }, object: { list: [{ id: 'b' }, { id: 'a', value: 1 }] } };
+  const decision = await engineWith([policy('a', copyOfValue, { idle: cel('true') })]).decide(
+    'mutate',
+    reviewText(request),
+  );
+  t.deepEqual(decision.object.copy, { a: 1 });
+});
+
+test('a patch that has done its job for one item still applies to an item that came later', async (t) => {
+  const strip = change('jsonPatch', '[{"op": "remove", "path": "/items/" + @item + "/x"}]', {
+    forEach: cel('object.items'),
+  });
+  const inject = change('set', { items: { late: { x: 1, y: 1 } } }, { where: cel('!has(object.items.late)') });
+  const { object } = await mutate([policy('a', strip), policy('b', inject)], { items: { first: { x: 1, y: 1 } } });
+  t.deepEqual(object.items, { first: { y: 1 }, late: { y: 1 } });
+});
+
+test('having changed something does not excuse a rule’s failure in a later pass', async (t) => {
+  const groups = [policy('a', change('append', { x: [1] })), policy('b', change('set', { x: 'text' }))];
+  t.regex(verdicts(await mutate(groups)).join(), /^Deny a: .*cannot append a list/);
+});
+
+test('a change that the old object could not take either does not block an idle update', async (t) => {
+  const judge = (oldObject, idle) =>
+    engineWith([policy('a', change('jsonPatch', [{ op: 'remove', path: '/x' }]), { idle: cel(idle) })])
+      .decide('mutate', reviewText({ oldObject }))
+      .then(({ violations }) => violations.map(({ action }) => action));
+  t.deepEqual(
+    [await judge({}, 'true'), await judge({}, 'false'), await judge({ x: 1 }, 'true')],
+    [['Warn'], ['Deny'], ['Deny']],
+  );
+});
+
+test('a group that runs once and fails between two of its rules denies', async (t) => {
+  const fields = { reinvocation: 'Never', subjects: cel('has(object.a) ? object.missing : [1]') };
+  const decision = await mutate([policy('a', [change('set', { a: 1 }), change('set', { b: 1 })], fields)]);
+  t.deepEqual([verdicts(decision), decision.patch], [['Deny a: could not be evaluated: no such key: missing'], []]);
+});

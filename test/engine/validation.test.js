@@ -118,3 +118,49 @@ test('warnings survive the API server: one line each, and 4096 characters in all
   t.notRegex(response.warnings.join(''), /[\n\t]/);
   t.is(response.warnings.at(-1), `and ${101 - response.warnings.length} more`);
 });
+
+test('an error is old only if the old object gives the same one, for another cause than too many facts', async (t) => {
+  const allowed = async (source, request) =>
+    (await judge([policy('a', check(source), { idle: cel('true') })], request)).allowed;
+  t.false(await allowed('int(object.count) < 3', { oldObject: {}, object: { count: 'many' } }));
+  t.false(
+    await allowed('lists.range(1001).all(n, !lookup("v1", "Node", "", string(n)).hasValue())', { oldObject: {} }),
+  );
+});
+
+test('whether an update is idle is worked out once, however many violations ask', async (t) => {
+  const object = { data: Array(50_000).fill(1), items: Array.from({ length: 500 }, (_, n) => n) };
+  const group = policy('a', check('false', { forEach: cel('object.items') }), {
+    idle: cel('object.data == oldObject.data'),
+  });
+  t.true((await judge([group], { object, oldObject: object })).allowed);
+});
+
+test('no function’s error quotes a Secret', async (t) => {
+  const request = { kind: { group: '', version: 'v1', kind: 'Secret' }, object: { key: 'hunter2(' } };
+  const calls = [
+    'int',
+    'double',
+    'bool',
+    'timestamp',
+    'duration',
+    'quantity',
+    'url',
+    'ip',
+    'cidr',
+    'semver',
+    'base64.decode',
+    '"".matches',
+  ];
+  const said = verdicts(
+    await judge(
+      calls.map((name) => policy(name, check(`${name}(object.key) == 1`))),
+      request,
+    ),
+  );
+  t.is(said.length, calls.length);
+  t.deepEqual(
+    said.filter((verdict) => verdict.includes('hunter2')),
+    [],
+  );
+});

@@ -1,6 +1,6 @@
 // One group of rules: its match, its subjects and their conditions.
 import { CURRENT_RULE, Event, FALSE, GroupField, NULL, TRUE } from '../../src/compiler/layout';
-import { charge, startRuleBudget } from '../cost';
+import { charge, reserveForGroup, startRuleBudget } from '../cost';
 import { notIterable } from '../functions/collections';
 import { Value, elementAt, isList, lengthOf, newInt, newList, push, tooCostly } from '../values';
 import { enterItem, enterSubject } from './definitions';
@@ -20,6 +20,7 @@ export function runGroup(group: i32, id: i32): void {
   if (from >= to) return;
   const selected = onlySubject >= 0;
 
+  reserveForGroup();
   enter(from, NULL);
   const match = field(group, GroupField.Match);
   if (!selected && !holds(id, match, 0)) return;

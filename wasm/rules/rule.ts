@@ -6,7 +6,7 @@ import { notBool } from '../functions/logic';
 import { lastRead, pathOf, pathOfRead, setLastRead } from '../paths';
 import { Value, isError, newInt, newList, push, tooCostly } from '../values';
 import { enterItem, item } from './definitions';
-import { report } from './events';
+import { report, reportChanges } from './events';
 import { tracing } from './options';
 import { allHold, evaluate, field, unmet } from './program';
 
@@ -63,7 +63,11 @@ function judgeItem(group: i32, rule: i32, id: i32): bool {
 function reportMutation(group: i32, id: i32, changes: Value): void {
   const frozen = evaluate(field(group, GroupField.Frozen));
   if (isError(frozen)) reportError(group, id, frozen);
-  else report(Event.Mutation, id, push(push(newList(2), changes), frozen));
+  else reportChanges(id, changes, frozen, isIdle(group));
+}
+
+function isIdle(group: i32): bool {
+  return evaluate(field(group, GroupField.Idle)) == TRUE;
 }
 
 /** The details that violations and errors share, with room for one more. */
@@ -71,8 +75,7 @@ export function describe(group: i32, first: Value): Value {
   const details = push(newList(5), first);
   push(details, evaluate(field(group, GroupField.SubjectPath)));
   push(details, pathOf(item));
-  const idle = evaluate(field(group, GroupField.Idle)) == TRUE;
-  return push(details, idle ? push(newList(1), item) : NULL);
+  return push(details, isIdle(group) ? push(newList(1), item) : NULL);
 }
 
 function reportError(group: i32, id: i32, error: Value): void {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { toModuleFile } from '../../compiler/module-file.js';
 import { InputError, printable } from '../../documents/diagnostic.js';
 import { compilePolicies } from '../../engine/load.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
@@ -28,7 +29,8 @@ export async function run(_: string[], { policies, output }: Options, io: Io): P
   const [module, ...more] = modules;
   if (!module || more.length > 0) throw new InputError('built modules cannot be joined: give -p their sources instead');
   printDiagnostics(io, warnings);
-  writeWhole(output, module);
-  io.stdout.write(`Wrote ${printable(output)} (${Math.ceil(module.length / 1024)} KiB)\n`);
+  const bytes = toModuleFile(module);
+  writeWhole(output, bytes);
+  io.stdout.write(`Wrote ${printable(output)} (${Math.ceil(bytes.length / 1024)} KiB)\n`);
   return EXIT.ok;
 }

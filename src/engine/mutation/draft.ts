@@ -1,10 +1,12 @@
 // The request as the mutations have left it so far.
-import { isObject, parseJson, stringifyJson, type JsonObject } from '../documents/json.js';
-import { MalformedReviewError } from './decision.js';
-import type { Hearing } from './hearing.js';
-import { MOST_VALUES_TO_MUTATE } from './limits.js';
-import { isIdle, oldAmong } from './old-findings.js';
-import type { PolicyModule, Report } from './policy-module.js';
+import { isObject, parseJson, stringifyJson, type JsonObject } from '../../documents/json.js';
+import { MalformedReviewError } from '../decision.js';
+import type { Hearing } from '../hearing.js';
+import { arrayBufferOf } from '../input.js';
+import { MOST_VALUES_TO_MUTATE } from '../limits.js';
+import { isIdle, oldAmong } from '../old-findings.js';
+import type { PolicyModule } from '../policy-module.js';
+import type { Report } from '../reports.js';
 
 export class Draft {
   private review: { request: JsonObject } | undefined;
@@ -81,13 +83,4 @@ function countValues(json: Buffer): number {
     else if (byte === OPEN_BRACKET || byte === OPEN_BRACE) count += Number(json[offset + 1] !== (byte ?? 0) + 2);
   }
   return count;
-}
-
-/** opa-wasm takes bytes as they are only in an ArrayBuffer of their own. */
-export function arrayBufferOf(bytes: Uint8Array): ArrayBuffer {
-  const { buffer, byteOffset, byteLength } = bytes;
-  if (buffer instanceof ArrayBuffer) {
-    return byteLength === buffer.byteLength ? buffer : buffer.slice(byteOffset, byteOffset + byteLength);
-  }
-  return new Uint8Array(bytes).buffer;
 }

@@ -1,10 +1,18 @@
 // The API server decodes the object again after each of its own mutations: strictly, and with defaults.
-import { formatPath, isObject, jsonEquals, valueAt, type Json, type JsonObject, type Path } from '../documents/json.js';
-import { applyChange } from '../kubernetes/changes.js';
-import { decode } from '../kubernetes/decode.js';
-import { fieldProblems } from '../kubernetes/defaults.js';
-import { applyPatch, diff, parsePointer } from '../kubernetes/patch.js';
-import { schemaOf } from '../kubernetes/schema.js';
+import {
+  formatPath,
+  isObject,
+  jsonEquals,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../documents/json.js';
+import { applyChange } from '../../kubernetes/changes.js';
+import { decode } from '../../kubernetes/decode.js';
+import { fieldProblems } from '../../kubernetes/defaults.js';
+import { applyPatch, diff, parsePointer } from '../../kubernetes/patch.js';
+import { schemaOf } from '../../kubernetes/schema.js';
 
 /** A way to a field on which an item of a list goes by its name if it has one, since later changes may move it. */
 type Route = (string | number | { name: Json })[];
