@@ -9,6 +9,8 @@ export interface Io {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** For a command that runs until told to stop. Asking for it takes over the first SIGINT and SIGTERM. */
   stopSignal(): AbortSignal;
+  /** For a command that judges many objects and then exits: sets the process up for seconds of work, not days. */
+  tuneForBatch?(): void;
 }
 
 export function printDiagnostics(io: Io, diagnostics: readonly Diagnostic[]): void {

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../documents/diagnostic.js';
 import { userNamed } from '../testing/admission.js';
 import { Judge } from '../testing/judge.js';
-import { judgeManifests, type Inputs, type ManifestRun } from '../testing/manifests.js';
+import { judgeManifests, readInputs, type Inputs, type ManifestRun } from '../testing/manifests.js';
 import { parseTime } from '../testing/time.js';
 import { EXIT, type ExitCode } from './command.js';
 import { digestKeyOf } from './digest-key.js';
@@ -37,6 +37,16 @@ export function checkStandardInput(paths: string[]): void {
 
 export function loadJudge(policies: string[], options: JudgingOptions, io: Io): Promise<Judge> {
   return Judge.load(policies, { digestKey: digestKeyOf(io.env), trace: options.explain });
+}
+
+/** About 200 small manifests. */
+const BATCH_BYTES = 64 * 1024;
+
+export function loadInputs(paths: string[], options: JudgingOptions, io: Io): Inputs {
+  let total = 0;
+  return readInputs(paths, options.context, (bytes) => {
+    if (total <= BATCH_BYTES && (total += bytes) > BATCH_BYTES) io.tuneForBatch?.();
+  });
 }
 
 export function judgeInputs(judge: Judge, inputs: Inputs, options: JudgingOptions, io: Io): Promise<ManifestRun> {

@@ -31,6 +31,10 @@ const io: Io = {
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
     return stop.signal;
   },
+  // Optimising takes as much CPU as such a run itself, mostly for inlining. The flag is not set at the start, since V8
+  // would then refuse every code cache, Node's own among them.
+  tuneForBatch: () =>
+    process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=100'),
 };
 
 async function exit(code: ExitCode): Promise<never> {

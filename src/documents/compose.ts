@@ -1,4 +1,4 @@
-import { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE } from 'js-yaml';
+import * as yaml from 'js-yaml';
 import type { AliasEvent, Event, MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
 import { eventsOf, RENDER_FIRST, textOf, TOO_DEEP } from './events.js';
 import { setKey, type Json, type JsonObject } from './json.js';
@@ -9,6 +9,9 @@ import { keyText, resolvePlain, type Scalar } from './scalars.js';
 import { Unreadable, type Finding, type Source } from './source.js';
 import type { Section } from './split.js';
 import { resolveTagged, standardTag } from './tags.js';
+
+// Bundled, each use of an import is a call to a getter, and these are read for every value.
+const { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE } = yaml;
 
 /** One parsed section of a file. */
 export interface Tree {
@@ -34,6 +37,9 @@ interface Anchor {
 /** What a value weighs apart from its text, so that a bomb of empty lists counts too. */
 const VALUE_SIZE = 16;
 const NONE = -1;
+
+/** A list that grew by `push` has room for 16 more items, which a tree of small maps would carry many times over. */
+const trimmed = <Item>(list: Item[]): Item[] => list.slice();
 
 /** Gives a section's values the meaning that kubectl gives them. A section of only comments has no tree. */
 export function compose(source: Source, section: Section, expansion: Expansion): Tree | undefined {
@@ -163,7 +169,13 @@ class Composer {
     const flow = event.style === COLLECTION_STYLE.FLOW;
     const items: Node[] = [];
     while (this.#more()) items.push(this.node(depth, flow));
-    return { kind: 'list', value: items.map(({ value }) => value), start: this.base + event.start, flow, items };
+    return {
+      kind: 'list',
+      value: items.map(({ value }) => value),
+      start: this.base + event.start,
+      flow,
+      items: trimmed(items),
+    };
   }
 
   #map(event: MappingEvent, depth: number): MapNode {
@@ -192,7 +204,7 @@ class Composer {
     if (value.kind === 'Secret' ? 'data' in value || 'stringData' in value : value.kind === 'SecretList') {
       this.holdsSecret = true;
     }
-    return { kind: 'map', value, start: this.base + event.start, flow, entries };
+    return { kind: 'map', value, start: this.base + event.start, flow, entries: trimmed(entries) };
   }
 
   #keyName(key: Node): string {

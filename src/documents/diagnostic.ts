@@ -33,9 +33,13 @@ export function throwIfErrors(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(({ severity }) => severity === 'error')) throw new InputError(diagnostics);
 }
 
-/** Escapes what would let a user's text start a new line, steer a terminal or reorder what is shown. */
+/** GitHub Actions and Azure Pipelines obey `##[command]` and `##vso[command]` anywhere in a line of a log. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)/gu;
+
+/** Escapes what would let a user's text start a new line, steer a terminal or a CI runner, or reorder what is shown. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+  if (!/[^ -"$-~]/.test(text)) return text;
+  return text.replace(UNPRINTABLE, (character) =>
     character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

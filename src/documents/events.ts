@@ -33,7 +33,8 @@ export function eventsOf(body: string, { start, syntax }: Section): Event[] {
 
 /** A scalar's text, with its quotes, escapes and folding undone. */
 export function textOf(body: string, event: ScalarEvent): string {
-  if (event.fast || event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(body, event);
+  if (event.fast) return body.slice(event.valueStart, event.valueEnd);
+  if (event.style !== SCALAR_STYLE.DOUBLE_QUOTED) return getScalarValue(body, event);
   // The parser drops blank lines after an escaped line break, where each stands for a line feed.
   const written = body
     .slice(event.valueStart, event.valueEnd)

@@ -8,6 +8,9 @@ export type Found =
   | { type: 'other'; path: string }
   | { type: 'unreadable'; path: string; error: unknown };
 
+/** A file up to this size is read without asking how large it is. */
+const USUAL_FILE_BYTES = 2048;
+
 const MANIFEST_NAME = /\.(ya?ml|json)$/i;
 
 /** Everything under a folder, sorted by name. Links are followed, and no folder is entered twice. */
@@ -23,9 +26,10 @@ export function* walk(folder: string, entered = new Set<string>(), inChartTempla
     return;
   }
   const isChart = entries.some(({ name }) => name === 'Chart.yaml');
+  const prefix = join(folder, '_').slice(0, -1);
   for (const entry of entries) {
     const { name } = entry;
-    const path = join(folder, name);
+    const path = prefix + name;
     let target;
     try {
       target = entry.isSymbolicLink() ? statSync(path) : entry;
@@ -51,11 +55,13 @@ export function readLimited(path: string): Buffer | undefined {
 }
 
 export function readDescriptor(descriptor: number): Buffer | undefined {
-  const { size } = fstatSync(descriptor);
-  if (size > MAX_FILE_BYTES) return undefined;
-  let buffer = Buffer.allocUnsafe(size > 0 ? size + 1 : 65536);
+  let buffer = Buffer.allocUnsafe(USUAL_FILE_BYTES);
   for (let length = 0; length <= MAX_FILE_BYTES;) {
-    if (length === buffer.length) buffer = Buffer.concat([buffer], Math.min(2 * length, MAX_FILE_BYTES + 1));
+    if (length === buffer.length) {
+      const { size } = fstatSync(descriptor);
+      if (size > MAX_FILE_BYTES) return undefined;
+      buffer = Buffer.concat([buffer], Math.min(Math.max(2 * length, size + 1), MAX_FILE_BYTES + 1));
+    }
     const count = readWhenReady(descriptor, buffer, length);
     if (count === 0) return buffer.subarray(0, length);
     length += count;

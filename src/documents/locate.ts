@@ -27,7 +27,8 @@ export class ParsedDocument implements SourceDocument {
 
   locate(path: Path, options: LocateOptions = {}): Position {
     const tree = this.#tree;
-    return tree.source.position(offsetOf(tree, [...this.#path, ...path], options), !tree.holdsSecret);
+    const fromRoot = this.#path.length > 0 ? [...this.#path, ...path] : path;
+    return tree.source.position(offsetOf(tree, fromRoot, options), !tree.holdsSecret);
   }
 
   child(path: Path): SourceDocument {

@@ -56,8 +56,13 @@ export function followAlias(node: Node): Exclude<Node, AliasNode> {
 /** The entry that gives `name` its value, which may lie in a merged map. */
 export function entryOf(map: MapNode, name: string): Entry | undefined {
   const { entries } = map;
-  if (entries.length > 16 || entries.some(({ merged }) => merged)) return winnersOf(map).get(name);
-  return entries.findLast((entry) => entry.name === name);
+  if (entries.length > 16) return winnersOf(map).get(name);
+  for (let index = entries.length - 1; index >= 0; index--) {
+    const entry = entries[index] as Entry;
+    if (entry.merged) return winnersOf(map).get(name);
+    if (entry.name === name) return entry;
+  }
+  return undefined;
 }
 
 function winnersOf(map: MapNode): Map<string, Entry> {

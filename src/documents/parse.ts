@@ -10,6 +10,8 @@ import { splitSections } from './split.js';
 export interface ReadOptions {
   /** Also keep maps that have no `apiVersion` and `kind`, such as another tool's values file. */
   anyMap?: boolean;
+  /** Told the size of each file, before it is parsed. */
+  onRead?(bytes: number): void;
 }
 
 export const TOO_LARGE = `the file is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`;

@@ -25,6 +25,7 @@ export function readDocuments(paths: readonly string[], options: ReadOptions = {
       return cannotRead(file, causeOf(error));
     }
     if (!content) return cannotRead(file, TOO_LARGE);
+    options.onRead?.(content.length);
     const parsed = found?.inChartTemplates && content.includes('{{') ? undefined : parseFile(content, file, options);
     if (!parsed || (found && parsed.foreign)) return void result.skipped.push(file);
     for (const document of parsed.documents) result.documents.push(document);

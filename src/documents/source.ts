@@ -29,7 +29,8 @@ export class Source {
 
   position(offset: number, showLine: boolean): Position {
     const starts = (this.#lineStarts ??= lineStarts(this.text));
-    let [low, high] = [0, starts.length - 1];
+    let low = 0;
+    let high = starts.length - 1;
     while (low < high) {
       const middle = (low + high + 1) >> 1;
       if ((starts[middle] as number) <= offset) low = middle;

@@ -31,11 +31,13 @@ export class FileFacts implements FactSource {
   /** The custom resources that the files define. */
   readonly customTypes: readonly ResourceType[];
   readonly #input: FileFactsInput;
+  readonly #kinds = new Set<Json | undefined>();
   #shelves: Map<string, Shelf> | undefined;
   #rbac: Rbac | undefined;
 
   constructor(input: FileFactsInput) {
     this.#input = input;
+    for (const objects of [input.context, input.manifests ?? []]) for (const { kind } of objects) this.#kinds.add(kind);
     this.customTypes = [...customTypesOf(input.context), ...customTypesOf(input.manifests ?? [])];
   }
 
@@ -48,20 +50,28 @@ export class FileFacts implements FactSource {
   }
 
   /** For `withServerDefaults`. */
-  readonly clusterObjects: ClusterObjects = (apiVersion, kind, namespace) =>
-    this.#list({ apiVersion, kind }, namespace);
+  readonly clusterObjects: ClusterObjects = (apiVersion, kind, namespace, name) => {
+    if (!this.#kinds.has(kind)) return [];
+    if (name === undefined) return this.#list({ apiVersion, kind }, namespace);
+    const found = this.#find(this.#keyOf({ apiVersion, kind }), namespace, name);
+    return found ? [found] : [];
+  };
 
   answer(question: Question): Json {
     if (question.type === 'access') return { ...this.rbac.authorize(question) };
     if (question.type === 'list') return this.#list(question, question.namespace).map(storedForm);
     const { namespace, name } = question;
     const key = this.#keyOf(question);
-    const shelf = this.#shelf(key);
-    const found = shelf?.get(namespace)?.get(name) ?? shelf?.get('')?.get(name);
+    const found = this.#find(key, namespace, name);
     if (found) return storedForm(found);
     return key === '/namespaces' && name
       ? storedForm({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })
       : null;
+  }
+
+  #find(key: string, namespace: string, name: string): JsonObject | undefined {
+    const shelf = this.#shelf(key);
+    return shelf?.get(namespace)?.get(name) ?? shelf?.get('')?.get(name);
   }
 
   /** In the API server's order: by namespace, then by name. */

@@ -22,7 +22,7 @@ export function checkApplyConfiguration(
   allowsAtomics: boolean,
 ): void {
   if (shape.type === 'unknown') return;
-  const { unknownFields, invalidFields } = decode(value, shape, path);
+  const { unknownFields, invalidFields } = decode(value, shape, path).problems;
   const mistakes = [
     ...unknownFields.map((field) => `${formatPath(field)}: field not declared in schema`),
     ...invalidFields.map((field) => `${formatPath(field.path)}: expected ${field.expected}`),

@@ -18,7 +18,7 @@ export function prepareForCreate(object: JsonObject, now: Date): void {
   if (!metadata) return;
   if (typeof metadata.generateName === 'string') metadata.name ??= metadata.generateName.slice(0, 58) + RANDOM_SUFFIX;
   metadata.uid = PLACEHOLDER_UID;
-  metadata.creationTimestamp = now.toISOString().replace(/\.\d+/, '');
+  metadata.creationTimestamp = timestampOf(now);
   const schema = schemaOf(object);
   if (!schema || COUNTS_GENERATIONS.test(stringAt(object, ['kind']) ?? '')) metadata.generation = 1;
   if (schema?.type !== 'struct') return;
@@ -29,10 +29,19 @@ export function prepareForCreate(object: JsonObject, now: Date): void {
   if (spec) PREPARERS[schema.name]?.(object, spec, metadata);
 }
 
+/** A run creates many objects within one second. */
+let latest = { second: Number.NaN, text: '' };
+
+function timestampOf(now: Date): string {
+  const second = Math.floor(now.getTime() / 1000);
+  if (second !== latest.second) latest = { second, text: now.toISOString().replace(/\.\d+/, '') };
+  return latest.text;
+}
+
 const PREPARERS: Record<string, (object: JsonObject, spec: JsonObject, metadata: JsonObject) => void> = {
   Pod(pod, spec, metadata) {
     pod.status = { phase: 'Pending', qosClass: qosClassOf(spec) };
-    copyAppArmorAnnotations(spec, objectAt(metadata, ['annotations']) ?? {});
+    if (isObject(metadata.annotations)) copyAppArmorAnnotations(spec, metadata.annotations);
   },
   DaemonSet(_, __, { annotations }) {
     const key = 'deprecated.daemonset.template.generation';
@@ -67,13 +76,17 @@ function containersOf(spec: JsonObject): JsonObject[] {
 }
 
 function qosClassOf(spec: JsonObject): string {
-  const pairs = (spec.resources ? [spec] : containersOf(spec)).flatMap((holder) =>
-    ['cpu', 'memory'].map((name) =>
-      ['requests', 'limits'].map((side) => stringAt(holder, ['resources', side, name]) ?? '0'),
-    ),
-  );
-  if (pairs.flat().every((amount) => amount === '0')) return 'BestEffort';
-  return pairs.every(([request, limit]) => limit !== '0' && request === limit) ? 'Guaranteed' : 'Burstable';
+  let bestEffort = true;
+  let guaranteed = true;
+  for (const { resources } of spec.resources ? [spec] : containersOf(spec)) {
+    for (const name of ['cpu', 'memory']) {
+      const request = stringAt(resources, ['requests', name]) ?? '0';
+      const limit = stringAt(resources, ['limits', name]) ?? '0';
+      bestEffort &&= request === '0' && limit === '0';
+      guaranteed &&= limit !== '0' && request === limit;
+    }
+  }
+  return bestEffort ? 'BestEffort' : guaranteed ? 'Guaranteed' : 'Burstable';
 }
 
 function copyAppArmorAnnotations(spec: JsonObject, annotations: JsonObject): void {

@@ -59,67 +59,78 @@ function quantityOf(value: string | number | bigint): string | undefined {
 }
 
 /** A copy without unknown fields and empty values, with canonical quantities, and with each type's defaults. */
-export function decode(root: Json, rootSchema: Schema, at: Path = []): FieldProblems & { value: Json } {
-  const problems: FieldProblems = { unknownFields: [], invalidFields: [] };
-  const path = [...at];
+export function decode(root: Json, schema: Schema, at: Path = []): { value: Json; problems: FieldProblems } {
+  const decoder = new Decoder([...at]);
+  return { value: decoder.read(root, schema), problems: decoder.problems };
+}
 
-  function invalid(value: Json, expected: string): Json {
-    problems.invalidFields.push({ path: [...path], expected });
-    return value;
-  }
+class Decoder {
+  readonly problems: FieldProblems = { unknownFields: [], invalidFields: [] };
 
-  function child(step: string | number, value: Json, schema: Schema): Json {
-    path.push(step);
-    const result = read(value, schema);
-    path.pop();
-    return result;
-  }
+  constructor(private readonly path: (string | number)[]) {}
 
-  function read(value: Json, schema: Schema): Json {
+  read(value: Json, schema: Schema): Json {
     switch (schema.type) {
       case 'struct':
-        return value === null || isObject(value) ? readStruct(value ?? {}, schema.name) : invalid(value, 'a map');
+        return value === null || isObject(value) ? this.struct(value ?? {}, schema.name) : this.invalid(value, 'a map');
       case 'map':
-        return isObject(value) ? readMap(value, schema.values) : value === null ? null : invalid(value, 'a map');
+        return isObject(value) ? this.map(value, schema.values) : value === null ? null : this.invalid(value, 'a map');
       case 'list':
-        if (Array.isArray(value)) return value.map((item, index) => child(index, item, schema.items));
-        return value === null ? null : invalid(value, 'a list');
+        if (Array.isArray(value)) return this.list(value, schema.items);
+        return value === null ? null : this.invalid(value, 'a list');
       case 'quantity':
         if (typeof value === 'object' || typeof value === 'boolean')
-          return value === null ? '0' : invalid(value, 'a quantity');
-        return quantityOf(value) ?? invalid(value, 'a quantity');
+          return value === null ? '0' : this.invalid(value, 'a quantity');
+        return quantityOf(value) ?? this.invalid(value, 'a quantity');
       default: {
         const { name, zero, fits } = SCALARS[schema.type];
-        return value === null ? zero : fits(value) ? value : invalid(value, name);
+        return value === null ? zero : fits(value) ? value : this.invalid(value, name);
       }
     }
   }
 
-  function readMap(map: JsonObject, values: Schema): JsonObject {
-    const result: JsonObject = {};
-    for (const key of Object.keys(map)) setKey(result, key, child(key, map[key] ?? null, values));
+  private invalid(value: Json, expected: string): Json {
+    this.problems.invalidFields.push({ path: [...this.path], expected });
+    return value;
+  }
+
+  private child(step: string | number, value: Json, schema: Schema): Json {
+    if (typeof value === schema.type) return value;
+    this.path.push(step);
+    const result = this.read(value, schema);
+    this.path.pop();
     return result;
   }
 
-  function readStruct(struct: JsonObject, name: string): JsonObject {
+  private list(list: Json[], items: Schema): Json[] {
+    const result: Json[] = [];
+    for (const item of list) result.push(this.child(result.length, item, items));
+    return result;
+  }
+
+  private map(map: JsonObject, values: Schema): JsonObject {
+    const result: JsonObject = {};
+    for (const key of Object.keys(map)) setKey(result, key, this.child(key, map[key] ?? null, values));
+    return result;
+  }
+
+  private struct(struct: JsonObject, name: string): JsonObject {
     const { fields, alwaysPresent, defaulter } = planOf(name);
     const result: JsonObject = {};
-    for (const key of Object.keys(struct)) {
+    for (const key in struct) {
       const field = fields.get(key);
       const written = struct[key] ?? null;
-      if (!field) problems.unknownFields.push([...path, key]);
+      if (!field) this.problems.unknownFields.push([...this.path, key]);
       else if (written !== null) {
-        const value = typeof written === field.schema.type ? written : child(key, written, field.schema);
+        const value = this.child(key, written, field.schema);
         if (!field.dropsEmpty || !isEmpty(value)) result[key] = value;
       }
     }
     for (const { key, absent, schema } of alwaysPresent) {
       if (result[key] === undefined)
-        result[key] = schema.type === 'struct' && absent ? readStruct({}, schema.name) : absent;
+        result[key] = schema.type === 'struct' && absent ? this.struct({}, schema.name) : absent;
     }
     defaulter?.(result);
     return result;
   }
-
-  return { value: read(root, rootSchema), ...problems };
 }

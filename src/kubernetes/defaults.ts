@@ -26,7 +26,7 @@ export interface DefaultsOptions {
  */
 export function withServerDefaults(written: JsonObject, options: DefaultsOptions = {}): JsonObject {
   const { operation = 'CREATE', phase = 'mutate', cluster = () => [], now } = options;
-  const { object: decoded, ...problems } = decodeObject(written);
+  const { object: decoded, problems } = decodeObject(written);
   options.onProblems?.(problems);
   const object = storedForm(decoded);
   if (object.kind === 'Pod' && object.apiVersion === 'v1') admitPod(object, cluster);
@@ -37,8 +37,7 @@ export function withServerDefaults(written: JsonObject, options: DefaultsOptions
 
 /** The fields that the server would drop, and those for whose type it would refuse the object. */
 export function fieldProblems(written: JsonObject): FieldProblems {
-  const { unknownFields, invalidFields } = decodeObject(written);
-  return { unknownFields, invalidFields };
+  return decodeObject(written).problems;
 }
 
 /** The StorageObjectInUseProtection plugin. */
@@ -49,13 +48,14 @@ function protectStorage({ kind, metadata }: JsonObject): void {
   if (Array.isArray(finalizers) && !finalizers.includes(finalizer)) finalizers.push(finalizer);
 }
 
-function decodeObject(written: JsonObject): FieldProblems & { object: JsonObject } {
+function decodeObject(written: JsonObject): { object: JsonObject; problems: FieldProblems } {
   const schema = schemaOf(written);
   if (schema) {
-    const { value, ...problems } = decode(written, schema);
-    return { object: value as JsonObject, ...problems };
+    const { value, problems } = decode(written, schema);
+    return { object: value as JsonObject, problems };
   }
-  if (!isObject(written.metadata)) return { object: { ...written }, unknownFields: [], invalidFields: [] };
-  const { value: metadata, ...problems } = decode(written.metadata, structNamed('ObjectMeta'), ['metadata']);
-  return { object: { ...written, metadata }, ...problems };
+  if (!isObject(written.metadata))
+    return { object: { ...written }, problems: { unknownFields: [], invalidFields: [] } };
+  const { value: metadata, problems } = decode(written.metadata, structNamed('ObjectMeta'), ['metadata']);
+  return { object: { ...written, metadata }, problems };
 }

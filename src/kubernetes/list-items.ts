@@ -29,8 +29,8 @@ export function sameValue(left: Json, right: Json, shape: Shape): boolean {
 
 function storedValue(written: Json, shape: Shape): Json | undefined {
   if (shape.type === 'unknown') return undefined;
-  const { value, unknownFields } = decode(written, shape);
-  if (unknownFields.length > 0) return undefined;
+  const { value, problems } = decode(written, shape);
+  if (problems.unknownFields.length > 0) return undefined;
   const isToleration = shape.type === 'struct' && shape.name === 'Toleration';
   return isToleration && isObject(value) ? { operator: 'Equal', ...value } : value;
 }

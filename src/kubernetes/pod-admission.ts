@@ -6,8 +6,13 @@ import { listAt, objectAt, objectsAt } from './fields.js';
 import { structNamed } from './schema.js';
 import { ensureMap, fill } from './type-defaults.js';
 
-/** The objects of a kind that a cluster holds, in a namespace if the kind has them. */
-export type ClusterObjects = (apiVersion: string, kind: string, namespace: string) => readonly JsonObject[];
+/** The objects of a kind that a cluster holds, in a namespace if the kind has them. With `name`, no others are needed. */
+export type ClusterObjects = (
+  apiVersion: string,
+  kind: string,
+  namespace: string,
+  name?: string,
+) => readonly JsonObject[];
 
 const TOKEN_VOLUME = 'kube-api-access-';
 const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -22,7 +27,7 @@ export function admitPod(pod: JsonObject, cluster: ClusterObjects): void {
   if (!isObject(spec)) return;
   const namespace = stringAt(pod, ['metadata', 'namespace']) ?? 'default';
   const named = (apiVersion: string, kind: string, name: unknown): JsonObject | undefined =>
-    cluster(apiVersion, kind, namespace).find((object) => valueAt(object, ['metadata', 'name']) === name);
+    cluster(apiVersion, kind, namespace, String(name)).find((object) => valueAt(object, ['metadata', 'name']) === name);
 
   for (const limitRange of cluster('v1', 'LimitRange', namespace)) applyLimitRange(pod, limitRange);
   if (valueAt(pod, ['metadata', 'annotations', 'kubernetes.io/config.mirror']) === undefined) {

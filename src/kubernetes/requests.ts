@@ -99,7 +99,8 @@ function subresourceCarrying({
 function inNamespace(object: JsonObject, namespace: string | undefined): JsonObject {
   const written = object.metadata ?? {};
   if (!isObject(written) || written.namespace === namespace) return object;
-  const metadata: JsonObject = { ...written, namespace: namespace ?? null };
+  const metadata: JsonObject = { namespace: null, ...written };
   if (namespace === undefined) delete metadata.namespace;
+  else metadata.namespace = namespace;
   return { ...object, metadata };
 }

@@ -65,9 +65,9 @@ export async function admit(
   if (made) {
     const offspring = await admit(judge, made, circumstances);
     const inherited = offspring.violations.map((violation) => ({
+      madeKind: stringAt(made.object, ['kind']),
       ...violation,
       path: pathInMaker(violation.path, made.object, workload),
-      madeKind: violation.madeKind ?? stringAt(made.object, ['kind']),
     }));
     violations.push(...inherited.filter((late) => !violations.some((early) => isRepeatedBy(early, late))));
     steps.push(...offspring.steps);
@@ -93,16 +93,16 @@ export async function admit(
 
 async function passWebhooks(judge: Judge, submission: Submission, circumstances: Circumstances<FileFacts>) {
   const { facts, now } = circumstances;
-  const bare = admissionRequest({ ...submission, customTypes: facts?.customTypes });
+  const bare = admissionRequest({ customTypes: facts?.customTypes, ...submission });
   const server = { operation: bare.operation, cluster: facts?.clusterObjects, now };
-  const request = { ...bare, oldObject: bare.oldObject && withServerDefaults(bare.oldObject, server) };
+  const request = bare.oldObject ? { ...bare, oldObject: withServerDefaults(bare.oldObject, server) } : bare;
   const steps: Step[] = [];
   let problems: FieldProblems | undefined;
-  const noting = { ...server, onProblems: (found: FieldProblems) => (problems ??= found) };
+  const onProblems = (found: FieldProblems): void => void (problems ??= found);
 
   let mutation: { before: JsonObject; after: JsonObject } | undefined;
   if (judge.mutates) {
-    const before = bare.object && withServerDefaults(bare.object, noting);
+    const before = bare.object && withServerDefaults(bare.object, { onProblems, ...server });
     const step = await judge.decide('mutate', { ...request, object: before }, circumstances);
     const { patch, object: after } = step.decision;
     if (before && after && patch.length > 0) mutation = { before, after };
@@ -112,7 +112,8 @@ async function passWebhooks(judge: Judge, submission: Submission, circumstances:
   const latest = mutation?.after ?? bare.object;
   const stored = (): JsonObject => withServerDefaults(latest ?? bare.oldObject ?? {}, server);
   if (steps[0]?.decision.allowed === false) return { steps, stored, problems };
-  const object = latest && withServerDefaults(latest, { ...noting, phase: bare.subResource ? 'mutate' : 'validate' });
+  const phase = bare.subResource ? 'mutate' : 'validate';
+  const object = latest && withServerDefaults(latest, { phase, onProblems, ...server });
   const validated = { ...request, object, name: request.name ?? stringAt(object, ['metadata', 'name']) };
   steps.push(await judge.decide('validate', validated, circumstances));
   return { steps, mutation, validated, stored, problems };

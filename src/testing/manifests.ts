@@ -2,7 +2,7 @@
 import { InputError, throwIfErrors, type Diagnostic, type Position } from '../documents/diagnostic.js';
 import type { ReadResult, SourceDocument } from '../documents/document.js';
 import { stringAt, type JsonObject } from '../documents/json.js';
-import { readDocuments } from '../documents/read.js';
+import { readDocuments, type ReadOptions } from '../documents/read.js';
 import { MalformedReviewError } from '../engine/decision.js';
 import { concealer, isSecret, mapLeaves, withoutContent } from '../engine/secrets.js';
 import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
@@ -50,10 +50,10 @@ export interface ManifestRun {
 }
 
 /** A broken manifest is reported and the rest are judged. With a broken context, no verdict could be trusted. */
-export function readInputs(paths: string[], contextPaths: string[] = []): Inputs {
-  const context = readDocuments(contextPaths);
+export function readInputs(paths: string[], contextPaths: string[] = [], onRead?: ReadOptions['onRead']): Inputs {
+  const context = readDocuments(contextPaths, { onRead });
   throwIfErrors(context.diagnostics);
-  const { documents, diagnostics, skipped } = readDocuments(paths);
+  const { documents, diagnostics, skipped } = readDocuments(paths, { onRead });
   if (documents.length === 0) {
     throwIfErrors(diagnostics);
     const passedOver = skipped.length > 0 ? ` (${skipped.length} skipped as not Kubernetes objects)` : '';
@@ -65,7 +65,8 @@ export function readInputs(paths: string[], contextPaths: string[] = []): Inputs
       { severity: 'error', message, help: 'a suite names its own policies: run it with `policy test`, without -p' },
     ]);
   }
-  diagnostics.push(...documents.flatMap((document) => (paths.includes(document.file) ? strayPolicy(document) : [])));
+  const named = new Set(paths);
+  diagnostics.push(...documents.flatMap((document) => (named.has(document.file) ? strayPolicy(document) : [])));
   const objects = context.documents.map(({ value }) => value);
   return { documents, diagnostics: [...context.diagnostics, ...diagnostics], skipped, context: objects };
 }
@@ -131,10 +132,11 @@ function verdictOf(document: SourceDocument, admission: Admission, settings: Man
     name: stringAt(written, ['metadata', 'name']) ?? '',
     outcome,
     allowed,
+    // On Node 20, a new key after a leading spread gives every copy a hidden class of its own, which is slow.
     violations: admission.violations.map((violation) => ({
+      position: document.locate(violation.path, { key: true }),
       ...violation,
       message: conceal(violation.message),
-      position: document.locate(violation.path, { key: true }),
     })),
     patch: changed === written ? [] : diff(written, changed).map(shown),
     changed,

@@ -1,9 +1,15 @@
 import type { Command } from 'commander';
-import { readInputs } from '../../testing/manifests.js';
 import { verdictChanges } from '../../testing/policy-change.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
-import { addJudgingOptions, checkStandardInput, judgeInputs, loadJudge, type JudgingOptions } from '../judging.js';
+import {
+  addJudgingOptions,
+  checkStandardInput,
+  judgeInputs,
+  loadInputs,
+  loadJudge,
+  type JudgingOptions,
+} from '../judging.js';
 import { outputOption } from '../options.js';
 import { changesAsJson, changesAsText } from '../reports/policy-change.js';
 import { coloursFor } from '../terminal.js';
@@ -29,7 +35,7 @@ export async function run([old = '', current = '', ...paths]: string[], options:
   checkStandardInput([old, current, ...paths, ...(options.context ?? [])]);
   const oldJudge = await loadJudge([old], options, io);
   const newJudge = await loadJudge([current], options, io);
-  const inputs = readInputs(paths, options.context);
+  const inputs = loadInputs(paths, options, io);
   // One instant for both, so that a policy which reads the clock does not differ from itself.
   const settings = { ...options, now: options.now ?? new Date() };
   const before = await judgeInputs(oldJudge, inputs, settings, io);

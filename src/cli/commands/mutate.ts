@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { throwIfErrors } from '../../documents/diagnostic.js';
 import { joinFiles, printDocuments } from '../../documents/print.js';
-import { readInputs } from '../../testing/manifests.js';
 import { addExamples, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
-import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadJudge } from '../judging.js';
+import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadInputs, loadJudge } from '../judging.js';
 import type { JudgingOptions } from '../judging.js';
 import { policiesOption } from '../options.js';
 import { verdictAsText } from '../reports/manifests-text.js';
@@ -31,7 +30,7 @@ export function define(command: Command): void {
 export async function run(paths: string[], options: Options, io: Io): Promise<ExitCode> {
   checkStandardInput([...paths, ...options.policies, ...(options.context ?? [])]);
   const judge = await loadJudge(options.policies, options, io);
-  const result = await judgeInputs(judge, readInputs(paths, options.context), options, io);
+  const result = await judgeInputs(judge, loadInputs(paths, options, io), options, io);
   const { verdicts, diagnostics, skipped } = result;
   // What reads the output would take a part of it for the whole, and might prune the rest.
   throwIfErrors(diagnostics);

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { InputError } from '../../documents/diagnostic.js';
-import { readInputs, type ManifestRun } from '../../testing/manifests.js';
+import type { ManifestRun } from '../../testing/manifests.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { digestKeyOf } from '../digest-key.js';
 import { printDiagnostics, type Io } from '../io.js';
-import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadJudge } from '../judging.js';
+import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadInputs, loadJudge } from '../judging.js';
 import type { JudgingOptions } from '../judging.js';
 import { outputOption, policiesOption } from '../options.js';
 import { REPORT_FORMATS, reportOnManifests, reportOnSuites, type ReportFormat } from '../reports/formats.js';
@@ -59,7 +59,7 @@ async function testManifests(policies: string[], paths: string[], options: Optio
   let result: ManifestRun;
   try {
     const judge = await loadJudge(policies, options, io);
-    result = await judgeInputs(judge, readInputs(paths, options.context), options, io);
+    result = await judgeInputs(judge, loadInputs(paths, options, io), options, io);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The report still says so, since CI may show nothing else.

@@ -39,10 +39,8 @@ export function headingOf(label: string, verdict: Verdict, { bold, dim }: Colour
 
 export function violationAsText(violation: Verdict['violations'][number], { red, yellow, cyan }: Colours): string {
   const label = (violation.action === 'Deny' ? red : yellow)(labelOf(violation));
-  const [place, rule, message] = [placeOf(violation.position), ruleName(violation), messageOf(violation)].map(
-    printable,
-  );
-  return `${place}: ${label} ${cyan(rule)}: ${message}`;
+  const rule = cyan(printable(ruleName(violation)));
+  return `${printable(placeOf(violation.position))}: ${label} ${rule}: ${printable(messageOf(violation))}`;
 }
 
 export function operationAsText({ op, path, value }: PatchOperation, { green }: Colours): string {

@@ -39,7 +39,7 @@ export function summaryOf({ verdicts, diagnostics, skipped }: ManifestRun): Mani
     notMatched: having('notMatched'),
     errors: having('error'),
     mutated: verdicts.filter(({ patch }) => patch.length > 0).length,
-    warnings: verdicts.flatMap(({ violations }) => violations).filter(({ action }) => action === 'Warn').length,
+    warnings: verdicts.flatMap(({ violations }) => violations.filter(({ action }) => action === 'Warn')).length,
     skippedFiles: skipped.length,
     inputErrors: diagnostics.filter(({ severity }) => severity === 'error').length,
   };
