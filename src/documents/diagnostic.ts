@@ -33,12 +33,12 @@ export function throwIfErrors(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(({ severity }) => severity === 'error')) throw new InputError(diagnostics);
 }
 
-/** GitHub Actions and Azure Pipelines obey `##[command]` and `##vso[command]` anywhere in a line of a log. */
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)/gu;
+/** CI runners obey `##[command]` and `##vso[command]` anywhere in a line of a log, and `::command::` at its start. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)|:(?=:[a-z-]*[g-z])(?<=^\s*:)/giu;
 
 /** Escapes what would let a user's text start a new line, steer a terminal or a CI runner, or reorder what is shown. */
 export function printable(text: string): string {
-  if (!/[^ -"$-~]/.test(text)) return text;
+  if (!/[^ -"$-~]|::/.test(text)) return text;
   return text.replace(UNPRINTABLE, (character) =>
     character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

@@ -1,4 +1,5 @@
 import { compose, type Tree } from './compose.js';
+import type { Position } from './diagnostic.js';
 import type { SourceDocument } from './document.js';
 import { editSection } from './edit.js';
 import { getKey, isObject, jsonEquals, setKey, type Json, type JsonObject, type Path } from './json.js';
@@ -17,6 +18,8 @@ export interface PrintedFile {
   file: string;
   before: string;
   after: string;
+  /** Where each document starts that had to be printed afresh, and so lost its comments. */
+  reprinted?: Position[];
 }
 
 /** A value as a YAML document that kubectl reads back unchanged. */
@@ -65,19 +68,26 @@ function withoutBareJson(text: string): string {
   return objects.join('') + (/^\s*(---|$)/.test(rest) ? rest.trimStart() : `---\n${rest}`);
 }
 
-function printFile({ file, text }: Source, roots: Map<Tree, Json>): PrintedFile {
+function printFile(source: Source, roots: Map<Tree, Json>): PrintedFile {
+  const { file, text } = source;
+  const reprinted: Position[] = [];
   let [after, copied] = ['', 0];
   for (const [tree, wanted] of [...roots].sort(([a], [b]) => a.section.start - b.section.start)) {
-    after += text.slice(copied, tree.section.start) + printSection(tree, wanted);
+    const edited = editedSection(tree, wanted);
+    if (edited === undefined) reprinted.push(source.position(tree.root.start, false));
+    after += text.slice(copied, tree.section.start) + (edited ?? freshSection(tree, wanted));
     copied = tree.section.end;
   }
-  return { file, before: text, after: after + text.slice(copied) };
+  return { file, before: text, after: after + text.slice(copied), reprinted };
 }
 
 /** The value matters more than the comments: an edit that does not read back right gives way to a fresh print. */
-function printSection(tree: Tree, wanted: Json): string {
+function editedSection(tree: Tree, wanted: Json): string | undefined {
   const edited = editSection(tree, wanted);
-  if (edited !== undefined && readsAs(edited, tree, wanted)) return edited;
+  return edited !== undefined && readsAs(edited, tree, wanted) ? edited : undefined;
+}
+
+function freshSection(tree: Tree, wanted: Json): string {
   return tree.section.syntax === 'json' ? jsonText(wanted, '', '  ') : toYaml(wanted);
 }
 

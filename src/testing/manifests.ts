@@ -1,4 +1,5 @@
 // Judges manifests as if each were created, and keeps of the result only what a report may show.
+import { basename, dirname } from 'node:path';
 import { InputError, throwIfErrors, type Diagnostic, type Position } from '../documents/diagnostic.js';
 import type { ReadResult, SourceDocument } from '../documents/document.js';
 import { stringAt, type JsonObject } from '../documents/json.js';
@@ -9,7 +10,7 @@ import type { PatchOperation, UserInfo } from '../kubernetes/admission.js';
 import { diff, parsePointer } from '../kubernetes/patch.js';
 import { admit, type Admission, type Finding, type Outcome } from './admission.js';
 import { explain, type Explanation } from './explain.js';
-import { objectWarnings, warningAt } from './object-warnings.js';
+import { contextWarnings, objectWarnings, warningAt } from './object-warnings.js';
 import type { Judge } from './judge.js';
 import { suiteFormatOf } from './suites/formats.js';
 
@@ -57,7 +58,9 @@ export function readInputs(paths: string[], contextPaths: string[] = [], onRead?
   if (documents.length === 0) {
     throwIfErrors(diagnostics);
     const passedOver = skipped.length > 0 ? ` (${skipped.length} skipped as not Kubernetes objects)` : '';
-    throw new InputError(`found no manifest in ${paths.join(', ')}${passedOver}`);
+    const places = paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ');
+    const help = skipped.map(renderingAdvice).find(Boolean);
+    throw new InputError([{ severity: 'error', message: `found no manifest in ${places}${passedOver}`, help }]);
   }
   if (documents.every(suiteFormatOf)) {
     const message = `found only suites in ${paths.join(', ')}, and no manifest`;
@@ -67,8 +70,22 @@ export function readInputs(paths: string[], contextPaths: string[] = [], onRead?
   }
   const named = new Set(paths);
   diagnostics.push(...documents.flatMap((document) => (named.has(document.file) ? strayPolicy(document) : [])));
+  diagnostics.push(...skipped.filter((file) => basename(file) === 'Chart.yaml').map(unrenderedChart));
+  const doubts = [...context.diagnostics, ...context.documents.flatMap(contextWarnings)];
   const objects = context.documents.map(({ value }) => value);
-  return { documents, diagnostics: [...context.diagnostics, ...diagnostics], skipped, context: objects };
+  return { documents, diagnostics: [...doubts, ...diagnostics], skipped, context: objects };
+}
+
+function renderingAdvice(file: string): string | undefined {
+  const name = basename(file);
+  const renderer = name === 'Chart.yaml' ? 'helm template' : /^kustomization\.ya?ml$/.test(name) && 'kubectl kustomize';
+  return renderer ? `pipe in the output of \`${renderer} ${dirname(file)}\`, and give \`-\` as the path` : undefined;
+}
+
+/** A green run over a repository must not be taken for a verdict on its charts. */
+function unrenderedChart(file: string): Diagnostic {
+  const message = "this chart's templates are not rendered, so they are not judged";
+  return { severity: 'warning', message, position: { file, line: 1, column: 1 }, help: renderingAdvice(file) };
 }
 
 /** The shell turns `-p policies/*.yaml` into one policy and many manifests. */

@@ -4,6 +4,7 @@ import type { SourceDocument } from '../documents/document.js';
 import { formatPath, stringAt, type Path } from '../documents/json.js';
 import type { FieldProblems } from '../kubernetes/decode.js';
 import { fieldProblems } from '../kubernetes/defaults.js';
+import { RBAC_GROUP } from '../kubernetes/rbac.js';
 import { apiVersionOf, builtInTypes, resourceOf } from '../kubernetes/resources.js';
 
 /** It does not quote the line, which may be a Secret's. */
@@ -26,6 +27,15 @@ export function objectWarnings(
       warn(path, `must be ${expected}, or the API server refuses the object`),
     ),
   ];
+}
+
+/**
+ * A misspelt kind, or a misspelt field of a Role, silently changes what is granted. Other fields are not checked: a
+ * snapshot of a newer cluster has many that are unknown here.
+ */
+export function contextWarnings(document: SourceDocument): Diagnostic[] {
+  const isRbac = stringAt(document.value, ['apiVersion'])?.startsWith(`${RBAC_GROUP}/`);
+  return isRbac ? objectWarnings(document) : typeWarnings(document);
 }
 
 /** Only Kubernetes has groups without a dot, so a kind in one of them is either known or wrong. */

@@ -96,7 +96,7 @@ test('diff shows what is newly denied, admitted and mutated', async (t) => {
   t.is(code, 1);
   t.regex(stdout, /NEWLY ADMITTED Pod default\/a .*\n {2}- .*deny ban\/rule: banned\n/);
   t.regex(stdout, /NEWLY DENIED Pod default\/b .*\n {2}\+ .*deny ban\/rule: banned\n/);
-  t.regex(stdout, /MUTATED DIFFERENTLY ConfigMap .*\n {2}\+ add \/data\/owner: "shop"\n/);
+  t.regex(stdout, /NEWLY MUTATED ConfigMap .*\n {2}\+ add \/data\/owner: "shop"\n/);
   t.is(lastLine(stdout), '4 objects: 1 newly denied, 1 newly admitted, 1 mutated differently, 1 unchanged');
 
   const { results } = JSON.parse((await diff('old.json', 'new.json', '-o', 'json')).stdout);

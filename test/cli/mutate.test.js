@@ -57,6 +57,31 @@ test('with a broken document nothing is printed, so that nothing takes a part fo
   const { code, stdout, stderr } = await runOn(t, 'mutate', { policies: labelled({}), manifests: `${WEB}---\n[\n` });
   t.deepEqual([code, stdout], [2, '']);
   t.regex(stderr, /manifests.yaml:1[67]/);
+  t.regex(stderr, /No manifest is printed/);
+});
+
+test('--diff still shows the changes to the documents that can be read', async (t) => {
+  const files = { policies: labelled({ team: 'shop' }), manifests: `${WEB}---\n[\n` };
+  const { code, stdout } = await runOn(t, 'mutate', files, ['--diff']);
+  t.deepEqual([code, stdout.match(/^[-+] .*/gm)], [2, ['+    team: shop']]);
+});
+
+test('a document that loses its comments says so', async (t) => {
+  const policies = policyOn('ConfigMap', 'drop', { mutate: { remove: ['$.data.b'] } });
+  const manifests = `apiVersion: v1 # lost\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  a: |+\n    x\n  b: z\n\n  c: z\n`;
+  const { code, stdout, stderr } = await runOn(t, 'mutate', { policies, manifests });
+  t.deepEqual([code, valuesIn(stdout)[0].data], [0, { a: 'x\n', c: 'z' }]);
+  t.regex(stderr, /manifests.yaml:1:1: warning: .* without its comments/);
+});
+
+test('a label with no value in a pod template is empty text to a policy, and stays as written', async (t) => {
+  const manifests =
+    'apiVersion: batch/v1\nkind: Job\nmetadata: {name: j}\nspec:\n  template:\n    metadata:\n      labels:\n        tier:\n    spec: {containers: [{name: a, image: b}]}\n';
+  const policies = [
+    labelled({ tier: 'web' }),
+    policyOn('Pod', 'empty', { validate: 'pod.metadata.labels.tier == ""' }),
+  ];
+  t.like(await runOn(t, 'mutate', { policies, manifests }), { code: 0, stdout: manifests });
 });
 
 test('files of every form come out as one stream, in order', async (t) => {

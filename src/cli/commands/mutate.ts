@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { throwIfErrors } from '../../documents/diagnostic.js';
+import type { Diagnostic, Position } from '../../documents/diagnostic.js';
 import { joinFiles, printDocuments } from '../../documents/print.js';
-import { addExamples, type ExitCode } from '../command.js';
+import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
 import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadInputs, loadJudge } from '../judging.js';
 import type { JudgingOptions } from '../judging.js';
@@ -32,10 +32,14 @@ export async function run(paths: string[], options: Options, io: Io): Promise<Ex
   const judge = await loadJudge(options.policies, options, io);
   const result = await judgeInputs(judge, loadInputs(paths, options, io), options, io);
   const { verdicts, diagnostics, skipped } = result;
-  // What reads the output would take a part of it for the whole, and might prune the rest.
-  throwIfErrors(diagnostics);
-
+  const exitCode = exitCodeOf(result);
   printDiagnostics(io, diagnostics);
+  // What reads the output would take a part of it for the whole, and might prune the rest.
+  if (exitCode === EXIT.error && !options.diff) {
+    io.stderr.write('No manifest is printed, since some could not be read. --diff shows the changes to the others.\n');
+    return exitCode;
+  }
+
   if (skipped.length > 0) io.stderr.write(`${counted(skipped.length, 'file')} skipped: not Kubernetes objects\n`);
   for (const verdict of verdicts) {
     if (verdict.violations.length === 0 && !options.explain) continue;
@@ -45,7 +49,17 @@ export async function run(paths: string[], options: Options, io: Io): Promise<Ex
     const { changesAsDiff } = await import('../reports/unified-diff.js');
     io.stdout.write(changesAsDiff(verdicts, coloursFor(io.stdout, io.env)));
   } else {
-    io.stdout.write(joinFiles(printDocuments(verdicts.map(({ document, changed }) => ({ document, value: changed })))));
+    const files = printDocuments(verdicts.map(({ document, changed }) => ({ document, value: changed })));
+    printDiagnostics(
+      io,
+      files.flatMap(({ reprinted = [] }) => reprinted.map(lostComments)),
+    );
+    io.stdout.write(joinFiles(files));
   }
-  return exitCodeOf(result);
+  return exitCode;
+}
+
+function lostComments(position: Position): Diagnostic {
+  const message = 'this document could not be edited in place, so it is printed without its comments and layout';
+  return { severity: 'warning', message, position };
 }

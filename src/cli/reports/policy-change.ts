@@ -35,9 +35,13 @@ export function changesAsText(changes: VerdictChange[], objects: number, colours
     mutated: colours.cyan('MUTATED DIFFERENTLY'),
     reported: colours.dim('REPORTED DIFFERENTLY'),
   };
+  const labelOf = ({ effect, before, after }: VerdictChange): string => {
+    if (effect !== 'mutated' || (before.patch.length > 0 && after.patch.length > 0)) return labels[effect];
+    return colours.cyan(after.patch.length > 0 ? 'NEWLY MUTATED' : 'NO LONGER MUTATED');
+  };
   const blocks = changes.map(({ effect, before, after }) =>
     [
-      headingOf(labels[effect], after, colours),
+      headingOf(labelOf({ effect, before, after }), after, colours),
       ...onlyIn(before, after, colours).map((line) => `  - ${line}`),
       ...onlyIn(after, before, colours).map((line) => `  + ${line}`),
     ].join('\n'),

@@ -1,6 +1,6 @@
 // Finds the suites under some paths and runs each by its format.
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import {
   InputError,
   renderDiagnostic,
@@ -8,11 +8,11 @@ import {
   type Diagnostic,
   type Position,
 } from '../../documents/diagnostic.js';
-import type { SourceDocument } from '../../documents/document.js';
+import type { ReadResult, SourceDocument } from '../../documents/document.js';
 import { stringAt } from '../../documents/json.js';
 import { readDocuments } from '../../documents/read.js';
-import { lowerPolicies } from '../../formats/load.js';
 import { Coverage, type CoverageReport } from '../coverage.js';
+import { expectUntested } from '../untested.js';
 import { explain, type Explanation } from '../explain.js';
 import { Judge, type Step } from '../judge.js';
 import { concealer } from '../../engine/secrets.js';
@@ -85,7 +85,8 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
     suites.push(await runSuite(document, format, shared));
     settings.onProgress?.(suites.length, found.length);
   }
-  if (coverage) await expectUntested(others, shared.loaded, coverage);
+  const skipped = reads.flatMap((read) => read.skipped);
+  if (coverage) await expectUntested(others, skipped, shared.loaded, coverage);
 
   const summary = summarise(suites);
   if (summary.passed + summary.failed === 0 && !diagnostics.some(({ severity }) => severity === 'error')) {
@@ -97,10 +98,14 @@ export async function runSuites(paths: string[], settings: SuiteSettings = {}): 
   return { suites, diagnostics: [...distinct.values()], summary, coverage: coverage?.report(settings.minCoverage) };
 }
 
-function readWithHiddenSuites(path: string): { documents: SourceDocument[]; diagnostics: Diagnostic[] } {
+function readWithHiddenSuites(path: string): ReadResult {
   const { documents, diagnostics, skipped } = readDocuments([path], { anyMap: suitesAtHome([path]).includes(path) });
   const hidden = readDocuments(suitesAtHome(skipped), { anyMap: true });
-  return { documents: [...documents, ...hidden.documents], diagnostics: [...diagnostics, ...hidden.diagnostics] };
+  return {
+    documents: [...documents, ...hidden.documents],
+    diagnostics: [...diagnostics, ...hidden.diagnostics],
+    skipped,
+  };
 }
 
 async function runSuite(document: SourceDocument, format: SuiteFormat, shared: Shared): Promise<SuiteResult> {
@@ -169,18 +174,6 @@ function toolsFor(
       return judge;
     },
   };
-}
-
-/** A policy that lies among the suites, and that none of them loads, is the least covered of all. */
-async function expectUntested(documents: SourceDocument[], loaded: Set<string>, coverage: Coverage): Promise<void> {
-  const isLoaded = (file: string): boolean => [...loaded].some((path) => file === path || file.startsWith(path + sep));
-  for (const file of new Set(documents.map((document) => document.file))) {
-    if (isLoaded(resolve(file))) continue;
-    const own = documents.filter((document) => document.file === file);
-    for (const group of (await lowerPolicies(own, { mode: 'offline' })).ruleSet.groups) {
-      coverage.expect([{ ...group, rules: group.rules.map((rule) => ({ ...rule, type: rule.body.type })) }]);
-    }
-  }
 }
 
 export function hasFailed({ skipped, mismatches }: CaseResult): boolean {

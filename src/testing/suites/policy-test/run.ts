@@ -4,10 +4,11 @@ import type { SourceDocument } from '../../../documents/document.js';
 import { stringAt, valueAt, type JsonObject, type Path } from '../../../documents/json.js';
 import { checkSchema } from '../../../documents/schema.js';
 import { admit, userNamed } from '../../admission.js';
-import { objectWarnings } from '../../object-warnings.js';
+import { contextWarnings, objectWarnings } from '../../object-warnings.js';
 import { parseTime } from '../../time.js';
 import type { CaseOutcome, SuiteTools } from '../format.js';
 import { mismatchesOf } from './expectations.js';
+import { resourceSlip } from './resource-slip.js';
 import { policyTestSchema, type PolicyTestSpec, type TestCase } from './schema.js';
 
 export async function* runPolicyTest(suite: SourceDocument, tools: SuiteTools): AsyncIterable<CaseOutcome> {
@@ -19,10 +20,13 @@ export async function* runPolicyTest(suite: SourceDocument, tools: SuiteTools): 
   ];
   throwIfErrors(mistakes.map(([path, message]) => errorAt(suite, path, message)));
 
-  const objectsAt = (path: Path): JsonObject[] =>
-    sourcesAt(suite, path, tools).flatMap((source) =>
-      (typeof source === 'string' ? tools.read(source) : [source]).map(({ value }) => value),
+  const objectsAt = (path: Path): JsonObject[] => {
+    const documents = sourcesAt(suite, path, tools).flatMap((source) =>
+      typeof source === 'string' ? tools.read(source) : [source],
     );
+    tools.warn(documents.flatMap(contextWarnings));
+    return documents.map(({ value }) => value);
+  };
   const judge = await tools.load(sourcesAt(suite, ['spec', 'policies'], tools));
   const context = objectsAt(['spec', 'context']);
   const sharedFacts = judge.factsFrom(context);
@@ -32,6 +36,8 @@ export async function* runPolicyTest(suite: SourceDocument, tools: SuiteTools): 
     const { name, user, groups, namespace, operation, resource, now = spec.now, expect } = testCase;
     const oldObject = testCase.oldObject ? objectAt(suite, [...path, 'oldObject'], tools) : undefined;
     const object = objectAt(suite, [...path, testCase.object ? 'object' : 'oldObject'], tools);
+    const help = resource === undefined ? undefined : resourceSlip(resource, object);
+    if (help) throw new InputError([{ ...errorAt(suite, [...path, 'resource'], `there is no \`${resource}\``), help }]);
     const facts = testCase.context ? judge.factsFrom([...context, ...objectsAt([...path, 'context'])]) : sharedFacts;
     const submission = { object, oldObject, operation, resource, namespace, user: userNamed(user, groups) };
     const admission = await admit(judge, submission, { facts, now: now === undefined ? undefined : parseTime(now) });
