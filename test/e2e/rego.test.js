@@ -87,8 +87,8 @@ test('a bundle brings its data, needs no opa, and says which rules it leaves out
     'src/data.json': { banned: ['bad'] },
     'in.json': settings('bad'),
   });
-  opa(at(), 'build', '-t', 'wasm', '-e', 'p/deny', '-b', 'src');
-  const { code, stdout, stderr } = spawnPolicy(['test', '-p', at('bundle.tar.gz'), at('in.json')], {
+  opa(at(), 'build', '-t', 'wasm', '-e', 'p/deny', '-b', 'src', '-o', 'bundle.tgz');
+  const { code, stdout, stderr } = spawnPolicy(['test', '-p', at('bundle.tgz'), at('in.json')], {
     env: { PATH: at() },
   });
   t.is(code, 1);
@@ -164,6 +164,15 @@ test("the request's namespace is among the namespaces, even if the context lacks
     'deny contains "unowned" if { own := data.kubernetes.namespaces[input.request.namespace]; not own.owner }';
   const { messages } = await load(t, { 'p.rego': `package p\n${rule}` });
   t.deepEqual(await messages({ object: pod() }), ['unowned']);
+});
+
+test("a rule that needs conftest's files is refused by name", async (t) => {
+  for (const [reading, message] of [
+    ['input[_].contents.kind', /p\.rego:2:20: error: conftest's `--combine` is not supported/],
+    ['data.conftest.file.name', /p\.rego:2:20: error: conftest's `data\.conftest` is not supported/],
+  ]) {
+    await t.throwsAsync(load(t, { 'p.rego': `package p\ndeny contains x if ${reading} = x` }), { message });
+  }
 });
 
 test('what would quietly never fire is warned of', async (t) => {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { InputError, type Diagnostic, type Position } from '../../documents/diagnostic.js';
 import type { Operation } from '../../kubernetes/admission.js';
+import type { Report } from '../format.js';
 import { missingBuiltins, readModule, refusalOfBuiltin } from './module.js';
 import { mentions, readingsOf, type Outline } from './outline.js';
 
@@ -40,11 +41,7 @@ export function operationsFor(names: (word: string) => boolean): Operation[] {
 }
 
 /** Runs one step of lowering, and reports what it refuses. */
-export async function reporting<T>(
-  report: (diagnostic: Diagnostic) => void,
-  fallback: Position,
-  step: () => Promise<T>,
-): Promise<T | undefined> {
+export async function reporting<T>(report: Report, fallback: Position, step: () => Promise<T>): Promise<T | undefined> {
   try {
     return await step();
   } catch (error) {

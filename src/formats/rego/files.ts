@@ -12,7 +12,7 @@ import { Source } from '../../documents/source.js';
 
 const REGO_GROUP = 'rego.tollgate.dev';
 
-const isRego = (path: string): boolean => /\.(rego|tar\.gz)$/.test(path);
+const isRego = (path: string): boolean => /\.(rego|tar\.gz|tgz)$/.test(path);
 const isRegoTest = (path: string): boolean => path.endsWith('_test.rego');
 
 /** Rego's text as a document, in which any offset can be located. */
@@ -25,7 +25,7 @@ export function regoDocument(text: string, file: string): SourceDocument {
 function readRego(file: string): SourceDocument {
   const content = readLimited(file);
   if (!content) throw new Error(TOO_LARGE);
-  if (file.endsWith('.tar.gz')) {
+  if (!file.endsWith('.rego')) {
     return documentOf(
       { apiVersion: `${REGO_GROUP}/v1`, kind: 'RegoBundle', content: content.toString('base64') },
       file,
@@ -55,7 +55,9 @@ function readData(file: string, folders: string[]): ReadResult {
 /** As `readDocuments`, with the Rego that the paths name or hold. Rego's own unit tests are left out. */
 export function readPolicyDocuments(paths: readonly string[]): ReadResult {
   const read = readDocuments(paths.filter((path) => !isRego(path)));
-  const files = new Set([...paths, ...read.skipped].filter((path) => isRego(path) && !isRegoTest(path)));
+  // A .tgz that is only found in a folder is likely to be a Helm chart.
+  const found = read.skipped.filter((path) => !path.endsWith('.tgz'));
+  const files = new Set([...paths, ...found].filter((path) => isRego(path) && !isRegoTest(path)));
   const documents = [...read.documents];
   const diagnostics: Diagnostic[] = [...read.diagnostics];
   for (const file of files) {

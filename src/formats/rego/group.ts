@@ -7,8 +7,8 @@ import type { Rule, RuleGroup } from '../rules.js';
 import { collectionsOf } from './cluster-data.js';
 import { entrypointOf, operationsFor, readsAuthor, type CheckedModule } from './delegation.js';
 import { inputOf, OBJECT_INPUT } from './inputs.js';
-import { mentions } from './outline.js';
-import type { RegoPackage } from './packages.js';
+import { mentions, readingsOf, type Outline, type Reading } from './outline.js';
+import { reaches, type RegoPackage } from './packages.js';
 import type { Query, RegoSettings } from './settings.js';
 
 /** The rule may be an entrypoint itself, or lie in one that is a whole package. */
@@ -20,8 +20,25 @@ function queryOf(path: string[], { entrypoints }: CheckedModule): Query | undefi
   return undefined;
 }
 
+/** A rule that needs one of these would never fire. */
+function refuseConftestFeatures(outlines: readonly Outline[], report: Report): void {
+  const isCombined = ({ rest: [index, key] }: Reading): boolean => typeof index === 'object' && key === 'contents';
+  const uses = {
+    '`--combine`': readingsOf(outlines, 'input').find(isCombined),
+    '`data.conftest`': readingsOf(outlines, 'data', 'conftest').find(
+      ({ rest }) => !outlines.some((outline) => reaches(['conftest', ...rest], outline.package)),
+    ),
+  };
+  const help = 'a rule judges one object, which may come from no file';
+  for (const [feature, use] of Object.entries(uses)) {
+    if (use)
+      report({ severity: 'error', message: `conftest's ${feature} is not supported`, position: use.position(), help });
+  }
+}
+
 export function groupOf(own: RegoPackage, module: CheckedModule, data: JsonObject, report: Report): RuleGroup {
   const { path, position, outlines } = own;
+  refuseConftestFeatures(outlines, report);
   const input = inputOf(own, report);
   const collections = collectionsOf(outlines, data, report);
   const exported = (name: string): Query | undefined => {

@@ -38,7 +38,6 @@ async function lowerSources(files: SourceDocument[], dataFiles: SourceDocument[]
   const outlines = files.map((file) => outlineAt(file, ['content']));
   const packages = packagesOf(outlines, report);
   if (!packages[0]) throw new InputError(`the Rego has no ${VERDICT_RULE}`);
-  unusedPackages(outlines, packages).forEach((warning) => report(warning));
   const { position } = packages[0];
   const entrypoints = packages.flatMap(({ path, rules, hasExceptions }) =>
     [...rules.map(({ name }) => name), ...(hasExceptions ? ['exception'] : [])].map((name) =>
@@ -51,6 +50,7 @@ async function lowerSources(files: SourceDocument[], dataFiles: SourceDocument[]
     position,
   });
   const module = checkModule(bytes, outlines, position);
+  unusedPackages(outlines, packages).forEach((warning) => report(warning));
   return { module, groups: packages.map((own) => groupOf(own, module, data, report)) };
 }
 

@@ -1,5 +1,6 @@
 // Plain Rego by package: which rules give verdicts, and what they depend on.
 import type { Diagnostic, Position } from '../../documents/diagnostic.js';
+import type { Report } from '../format.js';
 import { readingsOf, type Outline, type Step } from './outline.js';
 
 /** conftest's names for the rules that it runs. */
@@ -42,7 +43,7 @@ function withDependencies(own: Outline[], all: readonly Outline[]): Outline[] {
   return [...found];
 }
 
-function verdictRulesOf(own: Outline[], report: (diagnostic: Diagnostic) => void): VerdictRule[] {
+function verdictRulesOf(own: Outline[], report: Report): VerdictRule[] {
   const heads = own.flatMap(({ rules, source }) => rules.map((head) => ({ ...head, source })));
   return [...new Set(heads.map(({ name }) => name))].flatMap((name) => {
     const [, verb, suffix = ''] = VERDICT.exec(name) ?? [];
@@ -66,7 +67,7 @@ function verdictRulesOf(own: Outline[], report: (diagnostic: Diagnostic) => void
 }
 
 /** The packages that have a rule to run. */
-export function packagesOf(outlines: readonly Outline[], report: (diagnostic: Diagnostic) => void): RegoPackage[] {
+export function packagesOf(outlines: readonly Outline[], report: Report): RegoPackage[] {
   const byName = new Map<string, Outline[]>();
   for (const outline of outlines) {
     const name = JSON.stringify(outline.package);
