@@ -63,29 +63,40 @@ export function jsonInteger(value: bigint): number | bigint {
 
 /** `JSON.parse`, with int64 kept exact. */
 export function parseJson(text: string): Json {
-  const rounded = JSON.parse(text) as Json;
-  if (!/[:,[\s-]\d{16}|^\d{16}/.test(text)) return rounded;
-  // A second reading, with long integers in quotes, has the same shape and their digits.
-  const quoted = quoteLongIntegers(text);
-  if (quoted.length === text.length) return rounded;
-  const root = { value: rounded };
-  const pairs: [JsonObject, JsonObject][] = [[root, { value: JSON.parse(quoted) as Json }]];
-  for (const [values, digits] of pairs) {
-    for (const key of Object.keys(values)) {
-      const [value, exact] = [values[key], digits[key]];
-      if (typeof value === 'number' && typeof exact === 'string') setKey(values, key, jsonInteger(BigInt(exact)));
-      else if (typeof value === 'object' && value !== null) pairs.push([value as JsonObject, exact as JsonObject]);
+  if (!/[:,[\s-]\d{16}|^\d{16}/.test(text)) return JSON.parse(text) as Json;
+  // Each long integer is read as a list of its digits and a mark that no input can hold.
+  const mark = crypto.randomUUID();
+  const marked = replaceLongIntegers(text, (digits) => `["${digits}","${mark}"]`);
+  if (marked.length === text.length) return JSON.parse(text) as Json;
+  const root: JsonObject = {};
+  try {
+    root.value = JSON.parse(marked) as Json;
+  } catch {
+    // This fails too, and gives the true position.
+    return JSON.parse(text) as Json;
+  }
+  const open = [root];
+  for (let parent = open.pop(); parent; parent = open.pop()) {
+    for (const key of Array.isArray(parent) ? parent.keys() : Object.keys(parent)) {
+      const value = parent[key];
+      if (Array.isArray(value) && value[1] === mark) setKey(parent, `${key}`, jsonInteger(BigInt(value[0] as string)));
+      else if (typeof value === 'object' && value !== null) open.push(value as JsonObject);
     }
   }
   return root.value;
 }
 
-function quoteLongIntegers(json: string): string {
-  let inString = false;
-  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') inString = !inString;
-    return !inString && /^-?\d{16,19}$/.test(token) ? `"${token}"` : token;
-  });
+function replaceLongIntegers(json: string, replace: (digits: string) => string): string {
+  const tokens = /\\.|"|-?\d[\d.eE+-]*/g;
+  let [result, copied, inString] = ['', 0, false];
+  for (let found = tokens.exec(json); found; found = tokens.exec(json)) {
+    if (found[0] === '"') inString = !inString;
+    else if (!inString && /^-?[1-9]\d{15,18}$/.test(found[0])) {
+      result += json.slice(copied, found.index) + replace(found[0]);
+      copied = tokens.lastIndex;
+    }
+  }
+  return result + json.slice(copied);
 }
 
 /** `JSON.stringify`, with int64 kept exact. */
@@ -98,10 +109,17 @@ export function stringifyJson(value: unknown): string {
   }
 }
 
+/** Sums of strings are not copied until the end, as joins would be at every level. */
 function stringifyExact(value: unknown): string {
   if (typeof value === 'bigint') return String(value);
-  if (Array.isArray(value)) return `[${value.map((item) => stringifyExact(item ?? null)).join(',')}]`;
-  if (!isObject(value)) return JSON.stringify(value);
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${stringifyExact(item)}`).join(',')}}`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  let text = '';
+  if (Array.isArray(value)) {
+    for (const item of value) text += (text && ',') + stringifyExact(item ?? null);
+    return `[${text}]`;
+  }
+  for (const [key, item] of Object.entries(value)) {
+    if (item !== undefined) text += `${text && ','}${JSON.stringify(key)}:${stringifyExact(item)}`;
+  }
+  return `{${text}}`;
 }

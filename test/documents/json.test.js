@@ -27,3 +27,11 @@ test('any value survives being written and read', (t) => {
   const survives = (item) => jsonEquals(parseJson(stringifyJson(item)), item);
   t.notThrows(() => fc.assert(fc.property(value, survives), { seed: 1, numRuns: 1000 }));
 });
+
+test('quoting a long integer makes nothing valid that was not, and no list passes for one', (t) => {
+  for (const text of ['{1234567890123456789: 1}', '[01234567890123456789]', '[1234567890123456789']) {
+    t.throws(() => parseJson(text), { instanceOf: SyntaxError });
+  }
+  const text = '{"__proto__":9007199254740993,"list":["9007199254740993",""],"":[[-9007199254740993],null]}';
+  t.is(stringifyJson(parseJson(text)), text);
+});
