@@ -4,7 +4,7 @@ import { arenaTop } from './arena';
 import { charge, chargeBytes, exhausted } from './cost';
 import { opa_builtin1 } from './env';
 import { decode } from './json/decode';
-import { encode } from './json/encode';
+import { LONGEST_ENCODED, encode } from './json/encode';
 import { finishText, startText } from './text-builder';
 import { Value, elementAt, intOf, isError, lengthOf, newList, push, tooCostly } from './values';
 
@@ -18,6 +18,7 @@ export function callHost(args: Value, id: i32): Value {
   startText();
   encode(args);
   const text = finishText(Tag.JsonText);
+  if (lengthOf(text) > LONGEST_ENCODED) charge(i32.MAX_VALUE);
   if (exhausted()) return tooCostly();
   const before = arenaTop();
   const answer = opa_builtin1(id, 0, text);

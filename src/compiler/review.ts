@@ -3,6 +3,9 @@ import type { Expr } from '../cel/ast.js';
 import { anyOf, call, constant, identifier, list, select } from '../cel/build.js';
 import type { Condition } from '../formats/rules.js';
 
+/** Every answer repeats it. An API server sends 36. */
+const LONGEST_UID = 1024;
+
 export function requestField(...path: string[]): Expr {
   return path.reduce(select, identifier('@request'));
 }
@@ -30,6 +33,10 @@ export function reviewChecks(): Condition[] {
     {
       unmet: 'request.uid is missing, or is not a string',
       test: call('_&&_', isA('string', uid), call('_!=_', uid, constant(''))),
+    },
+    {
+      unmet: `request.uid is longer than ${LONGEST_UID} characters`,
+      test: call('_<=_', call('size', uid), constant(LONGEST_UID)),
     },
     { unmet: 'request.kind.kind is missing, or is not a string', test: isA('string', requestField('kind', 'kind')) },
     {

@@ -6,6 +6,7 @@ import { InputError } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { hostFunction } from './functions/index.js';
 import { typeName, type HostFunction, type Value } from './functions/values.js';
+import { reclaim } from './garbage.js';
 import { OUT_OF_TIME, messageOf, type Inquiry } from './inquiry.js';
 import { LARGEST_MEMORY_BYTES } from './limits.js';
 import { loadPolicySync, type LoadedPolicy } from './opa-wasm.js';
@@ -107,6 +108,7 @@ export class Instance {
     setTimeout(() => {
       this.policy = undefined;
       this.retiring = false;
+      reclaim();
     }, RETIREMENT_DELAY_MS).unref();
   }
 

@@ -3,9 +3,11 @@
 /** An API server has been seen to send 28 MB. */
 export const LARGEST_REVIEW_BYTES = 32 * 1024 * 1024;
 /** Beyond a module's constants: room for the largest review and the nodes of two 3 MiB objects. */
-export const LARGEST_MEMORY_BYTES = 192 * 1024 * 1024;
-/** To mutate, the host parses the review, at many times the module's cost. */
-export const MOST_VALUES_TO_MUTATE = 2_000_000;
+export const LARGEST_MEMORY_BYTES = 128 * 1024 * 1024;
+/** To mutate, and for Rego, the host parses the review and makes several copies. This bounds what one takes. */
+export const LARGEST_PARSED_BYTES = 33 * 1024 * 1024;
+/** What each value counts towards that, beside its text. */
+export const PARSED_VALUE_BYTES = 80;
 /** The API server's default for a webhook. */
 export const DEFAULT_TIME_MS = 10_000;
 /** What a request still gets after it has waited until its deadline, to say which fact was late. */

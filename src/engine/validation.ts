@@ -10,6 +10,7 @@ import { fingerprint } from './wire.js';
 
 export async function validate(module: PolicyModule, input: ArrayBuffer, hearing: Hearing): Promise<void> {
   const reports = await hearing.evaluate(module, input);
+  let review: Uint8Array | undefined;
   const old = reports.some(isIdle) ? new Set(await oldAmong(reports, module, input, hearing)) : undefined;
   let said: Set<string> | undefined;
   for (const report of reports) {
@@ -21,12 +22,12 @@ export async function validate(module: PolicyModule, input: ArrayBuffer, hearing
       if ((said ??= new Set()).has(words)) continue;
       said.add(words);
     }
-    if (event === Event.Delegation) await delegate(module, report, input, hearing);
+    if (event === Event.Delegation) await delegate(module, report, (review ??= new Uint8Array(input)), hearing);
     else hearing.findings.record(report, isOld);
   }
 }
 
-async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer, hearing: Hearing): Promise<void> {
+async function delegate(module: PolicyModule, report: Report, review: Uint8Array, hearing: Hearing): Promise<void> {
   const { rule, group } = report;
   if (rule?.type !== 'delegate') return;
   const { findings, inquiry, authorless } = hearing;
@@ -34,7 +35,7 @@ async function delegate(module: PolicyModule, report: Report, input: ArrayBuffer
     const results = await (
       await module.delegate(rule.module)
     ).judge({
-      review: new Uint8Array(input),
+      review,
       settings: rule.settings,
       ask: (question) => inquiry.askAndWait(question, group.policy),
       deadline: inquiry.deadline,

@@ -235,7 +235,7 @@ test('a runaway rule is stopped and denies, and other rules and the next request
 
 test('memory is capped, reused, and given up when swollen (open-policy-agent/npm-opa-wasm#143)', async (t) => {
   const { messages } = await load(t, { 'p.rego': GREEDY });
-  t.regex((await messages({ object: settings('web', { fill: MEBIBYTE, times: '300' }) }))[0], /more than 256 MiB/);
+  t.regex((await messages({ object: settings('web', { fill: MEBIBYTE, times: '300' }) }))[0], /more than 128 MiB/);
   t.deepEqual(await messages({ object: settings('bad') }), ['bad']);
 
   const at = folderWith(t, { 'p.rego': GREEDY });

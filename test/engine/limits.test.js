@@ -3,7 +3,7 @@ import test from 'ava';
 import { constant } from '#src/cel/build.js';
 import { RULE_BUDGET } from '#src/compiler/layout.js';
 import { MalformedReviewError } from '#src/engine/decision.js';
-import { LARGEST_REVIEW_BYTES, MOST_VALUES_TO_MUTATE } from '#src/engine/limits.js';
+import { LARGEST_REVIEW_BYTES } from '#src/engine/limits.js';
 import { reviewText, ruleOf } from '../support/cel.js';
 import { cel, change, check, engineWith, policy, verdicts } from '../support/rules.js';
 
@@ -132,10 +132,29 @@ test.serial(
   async (t) => {
     const engine = engineWith([policy('any', change('set', { changed: true }))]);
     const mutate = (value) => engine.decide('mutate', reviewText({ objectText: `{"n":${value}}` }));
-    await t.throwsAsync(mutate(`[${'{},'.repeat(MOST_VALUES_TO_MUTATE)}0]`), { message: /cannot be mutated/ });
-    t.is((await mutate(`"\\"${',{'.repeat(MOST_VALUES_TO_MUTATE)}"`)).patch.length, 1);
+    await t.throwsAsync(mutate(`[${'{},'.repeat(450_000)}0]`), { message: /cannot be mutated/ });
+    t.is((await mutate(`"\\"${',{'.repeat(450_000)}"`)).patch.length, 1);
   },
 );
+
+test.serial(
+  'text that is not ASCII counts double towards what can be mutated, and an escape counts once',
+  async (t) => {
+    const engine = engineWith([policy('any', change('set', { changed: true }))]);
+    const mutate = (text) => engine.decide('mutate', reviewText({ objectText: `{"n":"${text}"}` }));
+    for (const wide of ['€', '\\u20ac']) {
+      await t.throwsAsync(mutate(wide + 'a'.repeat(18e6)), { message: /33 MiB once parsed.*cannot be mutated/ });
+    }
+    t.is((await mutate(`€${'\\u003c'.repeat(4.7e6)}`)).patch.length, 1);
+  },
+);
+
+test.serial('a module hands the host at most 12 MiB at a time', async (t) => {
+  const engine = engineWith([policy('digest', check("sha256(object.text) != ''"))]);
+  const judge = (size) => engine.decide('validate', reviewText({ objectText: `{"text":"${'a'.repeat(size)}"}` }));
+  t.true((await judge(12e6)).allowed);
+  t.is((await judge(13e6)).violations[0].message, TOO_COSTLY);
+});
 
 test.serial('nothing of one request is seen by the next', async (t) => {
   const secret = { name: 'secret', value: cel('object.secret') };

@@ -9,11 +9,15 @@ import * as ascii from './characters';
 const LARGEST_SAFE_INTEGER: i64 = 9007199254740991;
 /** `\u00`, first character in the lowest byte. */
 const ESCAPE_PREFIX = 0x3030755c;
+/** In the host, even an empty one takes hundreds of bytes. */
+const CONTAINER_COST = 40;
+/** The host makes many copies of what it is sent. This is four times the largest object that an API server takes. */
+export const LONGEST_ENCODED = 12 << 20;
 
 /** Writes to the open text. Once the budget is spent, what it writes is incomplete and must be dropped. */
 export function encode(value: Value): void {
-  if (charge(4)) return;
   const tag = tagOf(value);
+  if (charge(tag == Tag.Map || tag == Tag.List ? CONTAINER_COST : 4)) return;
   if (tag == Tag.String) encodeString(value);
   else if (tag == Tag.Null) writePacked(ascii.TEXT_NULL);
   else if (tag == Tag.Bool) writeText(node.word(value == TRUE ? Word.true_ : Word.false_));

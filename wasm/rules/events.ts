@@ -3,7 +3,7 @@ import { Event, NULL, TRUE, Tag } from '../../src/compiler/layout';
 import { allocate } from '../arena';
 import { charge, exhausted } from '../cost';
 import * as ascii from '../json/characters';
-import { encodeNext, encodeString } from '../json/encode';
+import { LONGEST_ENCODED, encodeNext, encodeString } from '../json/encode';
 import { finishText, startText, writeByte, writePacked, writeText, writeUnsigned } from '../text-builder';
 import { ABSENT, Value, elementAt, isString, lengthOf, newBool, newList, push } from '../values';
 
@@ -22,13 +22,14 @@ const USUAL_FINDINGS = 25000;
 let first: i32 = 0;
 let last: i32 = 0;
 let findings: i32 = 0;
+let detailBytes: i32 = 0;
 let lastFrozen: Value = ABSENT;
 
 /** Whether anything was reported that a log might mention. */
 export let noteworthy = false;
 
 export function resetEvents(): void {
-  first = last = findings = 0;
+  first = last = findings = detailBytes = 0;
   lastFrozen = ABSENT;
   noteworthy = false;
 }
@@ -43,7 +44,9 @@ export function report(event: Event, id: i32, details: Value = NULL): void {
     startText();
     for (let i = 0; i < lengthOf(details); i++) encodeNext(elementAt(details, i));
     text = finishText(Tag.JsonText);
-    if (exhausted()) {
+    if (detailBytes + lengthOf(text) > LONGEST_ENCODED) charge(i32.MAX_VALUE);
+    if (!exhausted()) detailBytes += lengthOf(text);
+    else {
       text = ABSENT;
       if (event == Event.Selected) event = Event.GroupError;
       if (event == Event.Mutation || event == Event.Annotation) event = Event.RuleError;

@@ -1,10 +1,10 @@
 // The request as the mutations have left it so far.
-import { isObject, parseJson, stringifyJson, type JsonObject } from '../../documents/json.js';
-import { MalformedReviewError } from '../decision.js';
+import { isObject, stringifyJson, type JsonObject } from '../../documents/json.js';
+import { LARGE_BYTES, reclaim } from '../garbage.js';
 import type { Hearing } from '../hearing.js';
 import { arrayBufferOf } from '../input.js';
-import { MOST_VALUES_TO_MUTATE } from '../limits.js';
 import { isIdle, oldAmong } from '../old-findings.js';
+import { parseReview } from '../parse-review.js';
 import type { PolicyModule } from '../policy-module.js';
 import type { Report } from '../reports.js';
 
@@ -38,7 +38,9 @@ export class Draft {
   change(object: JsonObject): void {
     this.changed = object;
     const review = { ...this.review, request: { ...this.review?.request, object } };
-    this.input = arrayBufferOf(Buffer.from(stringifyJson(review)));
+    const text = stringifyJson(review);
+    if (text.length > LARGE_BYTES) reclaim();
+    this.input = arrayBufferOf(Buffer.from(text));
     this.reports.clear();
     this.version++;
   }
@@ -56,31 +58,8 @@ export class Draft {
 
   /** The host parses the request only once a rule wants to change it. */
   private sent(field: 'object' | 'oldObject'): JsonObject | undefined {
-    this.review ??= parseReview(Buffer.from(this.input));
+    this.review ??= parseReview(new Uint8Array(this.input), 'mutated');
     const value = this.review.request[field];
     return isObject(value) ? value : undefined;
   }
-}
-
-function parseReview(bytes: Buffer): { request: JsonObject } {
-  if (bytes.length > MOST_VALUES_TO_MUTATE && countValues(bytes) > MOST_VALUES_TO_MUTATE) {
-    throw new MalformedReviewError(`a review of more than ${MOST_VALUES_TO_MUTATE} values cannot be mutated`);
-  }
-  return parseJson(bytes.toString()) as { request: JsonObject };
-}
-
-const [QUOTE, BACKSLASH, COMMA, OPEN_BRACKET, OPEN_BRACE] = Buffer.from('"\\,[{');
-
-/** In valid JSON, a value is the first of its container or follows a comma. */
-function countValues(json: Buffer): number {
-  let count = 0;
-  for (let offset = 0, inString = false; offset < json.length; offset++) {
-    const byte = json[offset];
-    if (byte === QUOTE) inString = !inString;
-    else if (inString) offset += Number(byte === BACKSLASH);
-    else if (byte === COMMA) count++;
-    // `]` and `}` come two after their openers.
-    else if (byte === OPEN_BRACKET || byte === OPEN_BRACE) count += Number(json[offset + 1] !== (byte ?? 0) + 2);
-  }
-  return count;
 }

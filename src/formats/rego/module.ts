@@ -82,8 +82,8 @@ export interface RegoModule {
 
 /** The first version of the ABI with `opa_eval`, from OPA 0.31. */
 const OLDEST_MINOR_VERSION = 2;
-/** 256 MiB, in Wasm's pages. */
-export const MOST_PAGES = 4096;
+/** 128 MiB, in Wasm's pages. */
+export const MOST_PAGES = 2048;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
