@@ -64,7 +64,7 @@ export function entriesFor(phase: Phase, needs: Needs, settings: WebhookSettings
       ],
     },
     objectSelector: {},
-    matchConditions: conditionsFor(coverage.routes),
+    matchConditions: conditionsFor(coverage.routes, spared),
     failurePolicy: 'Fail',
     sideEffects: 'None',
     timeoutSeconds,
@@ -94,7 +94,7 @@ export function certificatesIn(pem: string): string[] {
   });
 }
 
-function conditionsFor(routes: readonly Route[]): { name: string; expression: string }[] {
+function conditionsFor(routes: readonly Route[], spared: readonly string[]): { name: string; expression: string }[] {
   const spare = (name: string, tests: (string | undefined)[]) => ({
     name: `spare-${name}`,
     expression: `!(${tests.filter(Boolean).join(' && ')})`,
@@ -105,7 +105,7 @@ function conditionsFor(routes: readonly Route[]): { name: string; expression: st
       (route) => [group, '*'].includes(route.group) && (operation ?? route.operation) === route.operation,
     );
     const isNamed = touching.some(({ resource }) => resources.includes(resource.split('/')[0] ?? ''));
-    return !isNamed && touching.some(({ resource }) => resource.startsWith('*'));
+    return !isNamed && touching.some(isWildcard);
   });
   return [
     spare('scheduler', ["request.userInfo.username == 'system:kube-scheduler'", "request.kind.kind == 'Binding'"]),
@@ -121,5 +121,24 @@ function conditionsFor(routes: readonly Route[]): { name: string; expression: st
         when,
       ]),
     ),
+    ...(routes.some(isWildcard) ? [spare('infrastructure', infrastructureTests(routes, spared))] : []),
+  ];
+}
+
+function isWildcard({ resource }: Route): boolean {
+  return resource.startsWith('*');
+}
+
+/**
+ * Before a pod can start, a network plugin writes objects that are in no namespace, such as Calico's address blocks or
+ * Cilium's identities, and so do a joining node and the API server itself. No namespace selector spares those.
+ */
+function infrastructureTests(routes: readonly Route[], spared: readonly string[]): string[] {
+  const groups = ['system:nodes', ...spared.map((namespace) => `system:serviceaccounts:${namespace}`)];
+  const named = new Set(routes.filter((route) => !isWildcard(route)).map(({ resource }) => resource.split('/')[0]));
+  return [
+    "(!has(request.namespace) || request.namespace == '')",
+    `!(request.resource.resource in ${JSON.stringify([...named].sort())})`,
+    `(request.userInfo.username == 'system:apiserver' || request.userInfo.groups.exists(g, g in ${JSON.stringify(groups)}))`,
   ];
 }

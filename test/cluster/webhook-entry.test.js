@@ -51,6 +51,11 @@ test('a kind without a CRD is guarded by its usual plural, and then by its real 
   t.deepEqual(guarded([reach], { served }), ['example.com octopodes']);
 });
 
+test("a wildcard spares the cluster-scoped writes of a spared namespace's service accounts", (t) => {
+  const { expression } = entryFor([{}, kinds('Service')]).matchConditions.at(-1);
+  t.regex(expression, /!has\(request.namespace\).*resource in \["pods","services"\].*"system:serviceaccounts:cni"/);
+});
+
 test('what a policy names is not spared', (t) => {
   t.false(spared([{}, kinds('Lease.coordination.k8s.io')]).includes('spare-leases'));
   t.true(spared([resources('coordination.k8s.io', '*')]).includes('spare-leases'));

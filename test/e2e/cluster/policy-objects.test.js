@@ -7,8 +7,12 @@ import { outcomeOf } from './support/objects.js';
 
 const OWN_KINDS = ['exceptions', 'policies', 'workloads'];
 const cluster = withInstallation(test, {
-  values: { policies: NO_DEFAULT_POLICIES },
-  prepare: ({ createNamespace }) => createNamespace('team'),
+  values: { policies: NO_DEFAULT_POLICIES, webhook: { sparedNamespaces: ['network'] } },
+  async prepare({ createNamespace, kubectl }) {
+    await createNamespace('team');
+    const accounts = ['team', 'network'].map((namespace) => `--serviceaccount=${namespace}:agent`);
+    await kubectl(['create', 'clusterrolebinding', 'agents', '--clusterrole=cluster-admin', ...accounts]);
+  },
 });
 
 const create = async (path, object) => outcomeOf(await cluster.request('POST', `${path}?dryRun=All`, object));
@@ -66,7 +70,7 @@ test('a kind is guarded by its real name once its CRD appears', async (t) => {
   t.true((await cluster.guarded('validating')).includes('octopodes'));
 });
 
-test('a policy that denies everything leaves leases, access reviews and its own removal alone', async (t) => {
+test('a policy that denies everything leaves leases, access reviews, a network plugin and its own removal alone', async (t) => {
   const match = { operations: ['CREATE', 'UPDATE', 'DELETE'] };
   await cluster.apply(policyOn('everything', { validate: 'false' }, { match }));
   await becomes('denied', () =>
@@ -77,6 +81,13 @@ test('a policy that denies everything leaves leases, access reviews and its own 
   );
   t.is(await create('/apis/coordination.k8s.io/v1/namespaces/team/leases', { metadata: { name: 'l' } }), 'admitted');
   t.is(await create('/api/v1/namespaces/kube-system/configmaps', { metadata: { name: 'c' } }), 'admitted');
+  const path = '/apis/scheduling.k8s.io/v1/priorityclasses?dryRun=All';
+  const writeAs = async (namespace) => {
+    const author = { as: `system:serviceaccount:${namespace}:agent` };
+    return outcomeOf(await cluster.request('POST', path, { metadata: { name: 'c' } }, author));
+  };
+  await becomes('denied', () => writeAs('team'));
+  t.is(await writeAs('network'), 'admitted');
   t.is(await cluster.kubectl(['auth', 'can-i', 'get', 'pods']), 'yes\n');
   t.is(outcomeOf(await removeAll()), 'admitted');
 });
