@@ -23,8 +23,8 @@ export function createLog(output: NodeJS.WritableStream, level: string): Log {
 export function logDecision(log: Log, phase: Phase, decision: Decision): void {
   const { uid, allowed, request, violations, changes, patch } = decision;
   if (allowed && violations.length === 0 && patch.length === 0) return;
-  // A rule's message may quote any field of the object.
-  const isSecret = request?.kind === 'Secret' && request.group === '';
+  // A rule's message may quote any field of the object. An object of unknown kind may be a Secret too.
+  const isSecret = !request?.kind || (request.kind === 'Secret' && request.group === '');
   const entry = {
     phase,
     uid: cut(uid),

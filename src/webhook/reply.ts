@@ -1,12 +1,12 @@
 // Replies, written with Node's own methods: on a bare server a response has none of Express's.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
-/** A reply that the socket's buffer may not take at once, and how long a client then has to read on. */
-const LARGE_REPLY = 16 * 1024;
+/** What the socket's buffer takes at once, and how long a client has to read on when there is more. */
+export const SMALL_REPLY = 16 * 1024;
 const READ_TIMEOUT_MS = 30_000;
 
 export function sendBody(response: ServerResponse, type: string, body: string): void {
-  if (body.length > LARGE_REPLY) response.setTimeout(READ_TIMEOUT_MS);
+  if (body.length > SMALL_REPLY) response.setTimeout(READ_TIMEOUT_MS);
   response.writeHead(200, { 'Content-Type': type, 'Content-Length': Buffer.byteLength(body) });
   response.end(body);
 }

@@ -11,6 +11,7 @@ import { BodyReader } from './body.js';
 import { logDecision, type Log } from './log.js';
 import { sendBody, sendText } from './reply.js';
 import { timeLimitOf } from './time-limit.js';
+import { Turns } from './turns.js';
 
 /** What stands behind the routes. */
 export interface Gate {
@@ -37,9 +38,11 @@ export function admissionRouter(engine: Pick<Engine, 'decide'>): Router {
 
 export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Router {
   const bodies = new BodyReader();
+  const turns = new Turns();
 
   const admit = (phase: Phase) => (request: IncomingMessage, response: ServerResponse) => {
     const start = performance.now();
+    const deadline = turns.earliestArrival(start) + timeLimitOf(request.url ?? '');
     const fail = (result: RequestResult, status: number, message: string): void => {
       metrics.failed(phase, result);
       if (!response.headersSent) sendText(request, response, status, printable(message));
@@ -49,9 +52,18 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
 
     bodies.read(request, async (body) => {
       if ('status' in body) return fail('refused', body.status, body.message);
+      const turn = turns.take(body, deadline);
+      if (turn !== true && !(await turn)) {
+        bodies.release(body);
+        return fail('refused', 429, 'the server was busy with other requests until the deadline; try again');
+      }
       try {
-        const decision = await gate.decide(phase, body, start + timeLimitOf(request.url ?? ''));
-        sendBody(response, 'application/json', JSON.stringify(reviewOf(decision)));
+        // Nobody is left to hear the verdict.
+        if (response.destroyed) return metrics.failed(phase, 'refused');
+        const decision = await gate.decide(phase, body, deadline);
+        const reply = JSON.stringify(reviewOf(decision));
+        bodies.holdReply(response, reply);
+        sendBody(response, 'application/json', reply);
         metrics.decided(phase, decision, (performance.now() - start) / 1000);
         if (log) logDecision(log, phase, decision);
       } catch (error) {
@@ -61,6 +73,7 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
         log?.error({ phase, error: message }, 'cannot decide');
         fail('error', 500, `internal error: ${message}`);
       } finally {
+        turns.leave(body);
         bodies.release(body);
       }
     });

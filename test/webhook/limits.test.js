@@ -1,8 +1,10 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { connect } from 'node:net';
+import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { Engine } from '#src/engine/engine.js';
 import { AdmissionMetrics } from '#src/webhook/admission-metrics.js';
+import { BodyReader } from '#src/webhook/body.js';
 import { Listener } from '#src/webhook/listener.js';
 import { gateRouter } from '#src/webhook/router.js';
 import { configMap, reviewFor, send, until } from '../support/server.js';
@@ -31,7 +33,12 @@ async function listening(t, { timeouts, holds = () => false } = {}) {
     socket.write(text);
     return socket;
   };
-  return { listener, held, open, post: (body, options) => send(`http://127.0.0.1:${port}/validate`, body, options) };
+  return {
+    listener,
+    held,
+    open,
+    post: (body, options) => send(`http://127.0.0.1:${port}/validate?timeout=30s`, body, options),
+  };
 }
 
 const head = (length) => `POST /validate HTTP/1.1\r\nHost: a\r\nContent-Length: ${length}\r\n\r\n`;
@@ -52,16 +59,34 @@ test('a body announced as too large is refused before it is sent', async (t) => 
   socket.destroy();
 });
 
-test('large bodies wait their turn at 64 MiB, and never crowd out ordinary ones', async (t) => {
+test('large bodies are refused past 40 MiB, wait their turn below it, and never crowd out ordinary ones', async (t) => {
   const { post, held } = await listening(t, { holds: (body) => body.length === 32 * MIB });
-  const large = [post(padded(32 * MIB)), post(padded(32 * MIB))];
-  await until(() => held.length === 2);
-  t.like(await post(padded(MIB)), { status: 429, headers: { 'retry-after': '1' } });
+  const large = post(padded(32 * MIB));
+  await until(() => held.length === 1);
+  t.like(await post(padded(8 * MIB + 1)), { status: 429, headers: { 'retry-after': '1' } });
+  t.regex((await post(padded(MIB), { path: '/validate?timeout=100ms' })).text, /busy with other requests/);
+  const waiting = post(padded(MIB));
   t.true((await post(REVIEW)).response.allowed);
 
-  for (const release of held) release();
-  for (const { response } of await Promise.all(large)) t.true(response.allowed);
-  t.true((await post(padded(MIB))).response.allowed);
+  held[0]();
+  for (const { response } of await Promise.all([large, waiting])) t.true(response.allowed);
+  t.true((await post(padded(9 * MIB))).response.allowed);
+});
+
+test('a compressed body, and a uid too long to repeat, are refused by name', async (t) => {
+  const { post } = await listening(t);
+  t.like(await post(gzipSync(REVIEW), { headers: { 'content-encoding': 'gzip' } }), { status: 415 });
+  const withUid = (length) => post(String(REVIEW).replace(/"uid":"[^"]*"/, `"uid":"${'u'.repeat(length)}"`));
+  t.is((await withUid(1024)).response.uid.length, 1024);
+  t.like(await withUid(1025), { status: 400, text: 'request.uid is longer than 1024 characters\n' });
+});
+
+test('a large reply counts as held until it has been sent', (t) => {
+  const [bodies, response] = [new BodyReader(), new EventEmitter()];
+  bodies.holdReply(response, 'a'.repeat(MIB));
+  t.is(bodies.heldBytes, MIB);
+  response.emit('close');
+  t.is(bodies.heldBytes, 0);
 });
 
 test('a client that announces much and sends nothing holds nothing', async (t) => {
@@ -87,10 +112,7 @@ test('a connection that drops gives its bytes back, during the upload or the ver
   waiting.resetAndDestroy();
   held.pop()();
 
-  const large = [post(padded(30 * MIB)), post(padded(30 * MIB))];
-  await until(() => held.length === 2);
-  for (const release of held) release();
-  for (const { response } of await Promise.all(large)) t.true(response.allowed);
+  t.true((await post(padded(32 * MIB))).response.allowed);
 });
 
 test('a body sent a byte at a time is put together', async (t) => {

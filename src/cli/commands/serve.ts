@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ClusterClient } from '../../cluster/client.js';
 import { locateCluster } from '../../cluster/location.js';
 import { InputError } from '../../documents/diagnostic.js';
+import { collectEagerly } from '../../engine/garbage.js';
 import { createLog } from '../../webhook/log.js';
 import { serve, type TlsOptions } from '../../webhook/server.js';
 import { dnsLabel, kubeconfigOption } from '../cluster.js';
@@ -111,6 +112,7 @@ export async function run(_args: string[], options: Options, io: Io): Promise<Ex
           timeoutSeconds: options.webhookTimeout ?? 10,
         }
       : undefined;
+  collectEagerly();
   const running = { shutdownDelayMs: options.shutdownDelay * 1000, log: createLog(io.stdout, options.logLevel) };
   await serve(
     { policies, context, client, clusterPolicies, digestKey, host, port, metricsPort, tls, webhooks, ...running },

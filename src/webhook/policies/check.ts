@@ -1,7 +1,8 @@
 // Refuses, at admission, a Policy, Workload or Exception that could not be loaded.
 import { POLICY_TYPES, type PolicyObjects } from '../../cluster/policy-objects.js';
-import { jsonEquals, parseJson, stringAt, valueAt, type JsonObject } from '../../documents/json.js';
+import { jsonEquals, stringAt, valueAt, type JsonObject } from '../../documents/json.js';
 import type { Decision, Violation } from '../../engine/decision.js';
+import { parseReview } from '../../engine/parse-review.js';
 import type { Action, Reach } from '../../formats/rules.js';
 import { objectAt } from '../../kubernetes/fields.js';
 import { describe } from './objects.js';
@@ -30,7 +31,7 @@ export async function checkPolicyWrite(
   decision: Decision,
   context: { store: PolicyStore; cluster: Pick<PolicyObjects, 'read'>; deadline: number },
 ): Promise<Decision> {
-  const request = objectAt(parseJson(new TextDecoder().decode(body)), ['request']) ?? {};
+  const request = parseReview(body, 'checked as a policy').request;
   const object = objectAt(request, ['object']);
   if (!object || !isPolicyWrite(request) || jsonEquals(object.spec, valueAt(request, ['oldObject', 'spec']) ?? null)) {
     return decision;
