@@ -112,6 +112,19 @@ test('a built module is reloaded, and a damaged one is not', async (t) => {
   t.is(await deniedBy(server), 'b');
 });
 
+test('a damaged module, or a given path that is gone, keeps its policies and holds back no other file', async (t) => {
+  const at = folderWith(t, { 'a.json': forbidding('a'), 'gone/b.json': forbidding('b'), 'c.json': forbidding('c') });
+  await policy(['build', '-p', at('a.json'), '-o', at('p.wasm')]);
+  const server = await startServer(t, ['-p', at('p.wasm'), '-p', at('gone'), '-p', at('c.json')]);
+  await server.reloadAfter(() => {
+    writeFileSync(at('p.wasm'), 'damaged');
+    rmSync(at('gone'), { recursive: true });
+    writeFileSync(at('c.json'), JSON.stringify(forbidding('c', 'd')));
+  });
+  t.is(await deniedBy(server), 'abd');
+  t.regex(await server.metrics(), /^tollgate_policy_sources_rejected 2$/m);
+});
+
 test('policies from standard input outlast a reload of the files', async (t) => {
   const at = folderWith(t, { 'b.json': forbidding('b') });
   const args = [POLICY_BIN, 'serve', '-p', '-', '-p', at(), '--plain-http', '--host=127.0.0.1', '--port=0'];

@@ -1,6 +1,7 @@
 // The policies that come from files.
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
 import { InputError, throwIfErrors, type Diagnostic } from '../../documents/diagnostic.js';
 import { walk } from '../../documents/files.js';
 import { stringifyJson } from '../../documents/json.js';
@@ -34,23 +35,31 @@ const POLICY_FILE = /\.(ya?ml|json|rego|tar\.gz)$/i;
 
 /** At the start there is no good version to fall back on, so any mistake is an InputError. */
 export async function loadFiles(paths: readonly string[], build: Build): Promise<FileSelection> {
-  const { versions, diagnostics } = await readVersions(paths);
-  throwIfErrors(diagnostics);
+  const { versions, diagnostics, brokenModules } = await readVersions(paths);
+  throwIfErrors([...diagnostics, ...[...brokenModules.values()].flat()]);
   const built = await build([...versions.values()]);
   if (paths.length > 0) requirePolicy(built, paths);
   return { inForce: versions, built, rejected: new Map(), warnings: diagnostics };
 }
 
-/** A file with a mistake keeps its last good version. Throws when the whole of `previous` has to stay. */
+/**
+ * A file with a mistake keeps its last good version, as does a given path that is gone.
+ * Throws when the whole of `previous` has to stay.
+ */
 export async function reloadFiles(
   paths: readonly string[],
   previous: FileSelection,
   build: Build,
 ): Promise<FileSelection> {
-  const { versions, diagnostics } = await readVersions(paths.filter((path) => !isStream(path)));
-  for (const [file, version] of previous.inForce) if (isStream(file)) versions.set(file, version);
+  const missing = paths.filter((path) => !isStream(path) && !existsSync(path));
+  const readable = paths.filter((path) => !isStream(path) && !missing.includes(path));
+  const { versions, diagnostics, brokenModules } = await readVersions(readable);
+  for (const [file, version] of previous.inForce) {
+    if (isStream(file) || missing.some((path) => isWithin(file, path))) versions.set(file, version);
+  }
   throwIfErrors(diagnostics.filter(({ position }) => !position));
-  const unreadable = new Map<string, Diagnostic[]>();
+  const unreadable = new Map(brokenModules);
+  for (const path of missing) unreadable.set(path, [{ severity: 'error', message: `${path} does not exist` }]);
   for (const diagnostic of diagnostics.filter(({ severity }) => severity === 'error')) {
     const file = diagnostic.position?.file ?? '';
     unreadable.set(file, [...(unreadable.get(file) ?? []), diagnostic]);
@@ -78,6 +87,10 @@ export async function reloadFiles(
   return { inForce, built, rejected, warnings: diagnostics.filter(({ severity }) => severity === 'warning') };
 }
 
+function isWithin(file: string, path: string): boolean {
+  return `${resolve(file)}${sep}`.startsWith(`${resolve(path)}${sep}`);
+}
+
 /** Standard input or a pipe, which can be read only once. */
 function isStream(path: string): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -101,15 +114,16 @@ async function readVersions(paths: readonly string[]) {
     version.documents.push(document);
     versions.set(document.file, version);
   }
+  const brokenModules = new Map<string, Diagnostic[]>();
   for (const file of paths.filter(isModule)) {
     try {
       const { modules } = await compilePolicies([file], { mode: 'serve' });
       versions.set(file, { content: digestOf(modules), documents: [], modules });
     } catch (error) {
-      diagnostics.push(...errorsOf(error));
+      brokenModules.set(file, errorsOf(error));
     }
   }
-  return { versions, diagnostics };
+  return { versions, diagnostics, brokenModules };
 }
 
 function digestOf(parts: readonly (string | Uint8Array)[]): string {
