@@ -43,7 +43,8 @@ export async function startReplica(plane, { metadata, spec }) {
 
   const get = (path) => send(`http://127.0.0.1:${metricsPort}${path}`).catch((error) => ({ text: error.message }));
   const probe = setInterval(async () => {
-    replica.isReady = (await get(container.readinessProbe.httpGet.path)).status === 200;
+    const { status } = await get(container.readinessProbe.httpGet.path);
+    replica.isReady = status === 200 && !child.killed;
   }, PROBE_INTERVAL_MS);
   const exited = once(child, 'exit').then(([code]) => {
     clearInterval(probe);
@@ -59,8 +60,12 @@ export async function startReplica(plane, { metadata, spec }) {
     syncVolumes,
     metrics: async () => (await get('/metrics')).text,
     ready: () => eventually(() => replica.isReady).catch(() => Promise.reject(new Error(`not ready:\n${output}`))),
-    /** Gives the exit code. */
-    stop: (signal = 'SIGTERM') => (child.kill(signal), exited),
+    /** Gives the exit code. A pod that is deleted leaves its Service at once, without waiting for a probe. */
+    stop(signal = 'SIGTERM') {
+      replica.isReady = false;
+      child.kill(signal);
+      return exited;
+    },
   };
   return replica;
 }
