@@ -55,7 +55,7 @@ function isPastDeadline(): bool {
 }
 
 export function chargeBytes(bytes: i64): bool {
-  return charge(<i32>min<i64>(bytes >> 4, RULE_BUDGET) + 1);
+  return inline.always(charge(<i32>min<i64>(bytes >> 4, RULE_BUDGET) + 1));
 }
 
 /** Once true it stays true for the rule, so no `||` can hide that a result is incomplete. */

@@ -109,7 +109,7 @@ function chargeKey(key: Value): void {
 /** The address of the key and value pair, or 0. */
 export function findEntry(map: Value, key: Value): i32 {
   const index = load<i32>(map, 12);
-  chargeKey(key);
+  inline.always(chargeKey(key));
   if (index == 0 || !isString(key)) return scan(dataOf(map), dataOf(map) + (lengthOf(map) << 3), key);
   let low = 0;
   let high = lengthOf(map);

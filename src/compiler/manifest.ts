@@ -4,7 +4,7 @@ import { parseJson, stringifyJson, type Json } from '../documents/json.js';
 import type { Action, Change, Rule, RuleGroup } from '../formats/rules.js';
 import { Reader, Section, customSection, readSections } from './binary.js';
 
-/** Covers the manifest and every number of layout.ts that the engine reads. */
+/** docs/architecture.md lists what it covers. */
 export const FORMAT_VERSION = 1;
 
 /** Keeps the names apart from opa-wasm's own built-ins, which would win. */

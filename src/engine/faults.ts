@@ -8,6 +8,8 @@ export interface Failure {
   message: string;
 }
 
+export const NOT_SHOWN = '(not shown, as it may come from a Secret)';
+
 const LONGEST_DETAIL = 256;
 
 const WORDING: Record<Fault, (detail: string) => string> = {
@@ -50,5 +52,5 @@ export function failureOf(error: Encoded | undefined, discreet = false): Failure
   const hidden =
     discreet && (fault === Fault.NoSuchKey || fault === Fault.DuplicateKey || fault === Fault.IndexOutOfRange);
   const shown = text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
-  return { fault, message: WORDING[fault](hidden ? '(not shown, as it may come from a Secret)' : shown) };
+  return { fault, message: WORDING[fault](hidden ? NOT_SHOWN : shown) };
 }

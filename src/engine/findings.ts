@@ -24,6 +24,11 @@ export class Findings {
     this.decision = { uid: '', allowed: true, matched: [], violations: [], patch: [], changes: [], skipped: [] };
   }
 
+  /** Whether a value that an error would quote may come from a Secret. */
+  get seesSecret(): boolean {
+    return this.decision.request?.kind === 'Secret' || this.inquiry.readsSecrets;
+  }
+
   identify({ uid, summary }: Outcome): void {
     this.decision.uid = uid;
     if (!summary) return;
@@ -40,8 +45,7 @@ export class Findings {
     if (event === Event.Matched) {
       if (this.decision.matched.at(-1) !== group.policy) this.decision.matched.push(group.policy);
     } else if (event === Event.GroupError || event === Event.RuleError) {
-      const seesSecret = this.decision.request?.kind === 'Secret' || this.inquiry.readsSecrets;
-      this.fail(report, failureOf(first, seesSecret), locate(report), old);
+      this.fail(report, failureOf(first, this.seesSecret), locate(report), old);
     } else if (event === Event.Violation && rule?.type === 'validate') {
       const finding: Finding = { cause: old ? 'old' : 'failed', message: text || rule.message, path: locate(report) };
       if (rule.reason) finding.reason = rule.reason;

@@ -27,7 +27,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export class Inquiry implements HostContext {
   private asked: Map<string, Asked> | undefined;
   private clock: Date | undefined;
-  private cutOff: number;
+  private cutOff: number | undefined;
   private graced = false;
   private tooMany = false;
   /** Whether some work was given up for lack of time. */
@@ -47,12 +47,13 @@ export class Inquiry implements HostContext {
     private readonly replay?: () => Promise<Json>,
   ) {
     this.clock = now;
-    this.cutOff = Math.max(deadline, performance.now() + GRACE_MS);
   }
 
   /** For work that can be given up, which must then fail with `OUT_OF_TIME`. */
   mustStop(): boolean {
-    return (this.timedOut ||= performance.now() > this.cutOff);
+    const now = performance.now();
+    this.cutOff ??= Math.max(this.deadline, now + GRACE_MS);
+    return (this.timedOut ||= now > this.cutOff);
   }
 
   /** Whether no rule can have failed for want of a fact or of time. */
@@ -110,7 +111,7 @@ export class Inquiry implements HostContext {
   private grantGrace(): void {
     if (this.graced) return;
     const now = performance.now();
-    this.cutOff = Math.max(this.cutOff, now + GRACE_MS);
+    this.cutOff = Math.max(this.deadline, now + GRACE_MS);
     this.graced = now > this.deadline;
   }
 

@@ -136,3 +136,11 @@ test('a group that runs once and fails between two of its rules denies', async (
   const decision = await mutate([policy('a', [change('set', { a: 1 }), change('set', { b: 1 })], fields)]);
   t.deepEqual([verdicts(decision), decision.patch], [['Deny a: could not be evaluated: no such key: missing'], []]);
 });
+
+test('a change that does not apply does not quote a Secret', async (t) => {
+  const request = { kind: { group: '', version: 'v1', kind: 'Secret' }, object: { key: 'hunter2' } };
+  const engine = engineWith([policy('a', change('jsonPatch', '[{"op": "remove", "path": "/" + object.key}]'))]);
+  t.deepEqual(verdicts(await engine.decide('mutate', reviewText(request))), [
+    'Deny a: could not be evaluated: the change does not apply to the object (not shown, as it may come from a Secret)',
+  ]);
+});

@@ -43,7 +43,8 @@ export function has(container: Value, key: Value): Value {
 }
 
 export function listContains(list: Value, item: Value): bool {
-  for (let i = 0; i < lengthOf(list) && !charge(1); i++) if (equals(item, node.elementAt(list, i))) return true;
+  for (let i = 0; i < lengthOf(list) && !inline.always(charge(1)); i++)
+    if (equals(item, node.elementAt(list, i))) return true;
   return false;
 }
 

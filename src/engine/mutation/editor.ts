@@ -5,6 +5,7 @@ import type { PatchOperation } from '../../kubernetes/admission.js';
 import { applyChange } from '../../kubernetes/changes.js';
 import { diff, parsePointer } from '../../kubernetes/patch.js';
 import type { Decision } from '../decision.js';
+import { NOT_SHOWN } from '../faults.js';
 import type { Hearing } from '../hearing.js';
 import { OUT_OF_TIME, messageOf } from '../inquiry.js';
 import { MOST_MUTATION_PASSES } from '../limits.js';
@@ -105,7 +106,10 @@ export class Editor {
   }
 
   private fail(report: Report, error: unknown, old = false): void {
-    this.hearing.findings.fail(report, { fault: Fault.Message, message: messageOf(error) }, [], old);
+    const { findings, inquiry } = this.hearing;
+    const discreet = findings.seesSecret && !inquiry.timedOut;
+    const message = discreet ? `the change does not apply to the object ${NOT_SHOWN}` : messageOf(error);
+    findings.fail(report, { fault: Fault.Message, message }, [], old);
   }
 }
 
