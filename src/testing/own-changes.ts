@@ -21,8 +21,17 @@ export function pathBefore(path: Path, before: Json | undefined, after: Json | u
   const [step, ...rest] = path;
   if (step === undefined || before === after) return path;
   const inList = typeof step === 'number' && Array.isArray(before) && Array.isArray(after);
-  const origin = inList ? originsOf(before, after)[step] : step;
+  const origin = inList ? knownOrigins(before, after)[step] : step;
   return origin === undefined ? [] : [origin, ...pathBefore(rest, valueAt(before, [origin]), valueAt(after, [step]))];
+}
+
+const pairings = new WeakMap<Json[], { before: Json[]; origins: (number | undefined)[] }>();
+
+/** Pairing two lists is quadratic, and every violation in a list asks for the same pairing. */
+function knownOrigins(before: Json[], after: Json[]): (number | undefined)[] {
+  let pairing = pairings.get(after);
+  if (pairing?.before !== before) pairings.set(after, (pairing = { before, origins: originsOf(before, after) }));
+  return pairing.origins;
 }
 
 function carry(written: Json | undefined, defaulted: Json | undefined, mutated: Json): Json | undefined {
