@@ -4,6 +4,7 @@ import { PolicyObjects } from '../cluster/policy-objects.js';
 import type { Decision } from '../engine/decision.js';
 import type { Phase } from '../formats/rules.js';
 import type { AdmissionMetrics } from './admission-metrics.js';
+import type { FactAllowance } from './fact-allowance.js';
 import type { Log } from './log.js';
 import { checkPolicyWrite, mayWritePolicy } from './policies/check.js';
 import { describe } from './policies/objects.js';
@@ -16,6 +17,8 @@ export interface PolicyGateOptions {
   store: PolicyStore;
   /** Where further policies come from. */
   client?: ClusterClient;
+  /** Present when the facts come from a cluster. */
+  allowance?: FactAllowance;
   log: Log;
   admissionMetrics: AdmissionMetrics;
   metrics: ServerMetrics;
@@ -64,9 +67,12 @@ export class PolicyGate {
   }
 
   decide(phase: Phase, body: Buffer, deadline: number): Promise<Decision> {
-    const { store } = this.#options;
-    if (!store.engine) throw new NotReadyError(this.whyNotReady());
-    const decided = store.engine.decide(phase, body, { deadline });
+    const { store, allowance } = this.#options;
+    const { engine } = store;
+    if (!engine) throw new NotReadyError(this.whyNotReady());
+    const decided = allowance
+      ? allowance.lend((facts) => engine.decide(phase, body, { deadline, facts }))
+      : engine.decide(phase, body, { deadline });
     const cluster = this.#cluster;
     if (!cluster || phase !== 'validate' || !mayWritePolicy(body)) return decided;
     return decided.then((decision) => checkPolicyWrite(body, decision, { store, cluster, deadline }));

@@ -6,6 +6,7 @@ import { KeptObject } from '../cluster/kept-object.js';
 import type { WebhookSettings } from '../cluster/webhook-entry.js';
 import { Engine } from '../engine/engine.js';
 import { AdmissionMetrics } from './admission-metrics.js';
+import { FactAllowance } from './fact-allowance.js';
 import { factSources, type FactOrigin } from './fact-sources.js';
 import { Listener } from './listener.js';
 import type { Log } from './log.js';
@@ -57,6 +58,7 @@ export async function serve(options: ServerOptions, stop: AbortSignal): Promise<
   const policies = new PolicyGate({
     store,
     client: options.clusterPolicies ? client : undefined,
+    allowance: client && new FactAllowance(factsWith([])),
     log,
     admissionMetrics,
     metrics,
