@@ -14,6 +14,10 @@ export function collectEagerly(): void {
   collect ??= process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void;
 }
 
+export function canReclaim(): boolean {
+  return collect !== undefined;
+}
+
 /** Call it when something large has been let go. */
 export function reclaim(): void {
   if (collect && process.memoryUsage.rss() > COMFORTABLE_BYTES) collect();

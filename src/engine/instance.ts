@@ -6,7 +6,7 @@ import { InputError } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { hostFunction } from './functions/index.js';
 import { typeName, type HostFunction, type Value } from './functions/values.js';
-import { reclaim } from './garbage.js';
+import { canReclaim, reclaim } from './garbage.js';
 import { OUT_OF_TIME, messageOf, type Inquiry } from './inquiry.js';
 import { LARGEST_MEMORY_BYTES } from './limits.js';
 import { loadPolicySync, type LoadedPolicy } from './opa-wasm.js';
@@ -42,6 +42,8 @@ const FIRST_ARENA_PAGES = 4;
 const SWOLLEN_BYTES = 8 * 1024 * 1024;
 /** Until then it serves on: a run of large requests must not leave a pile of instances for the collector. */
 const RETIREMENT_DELAY_MS = 1000;
+/** Where garbage can be collected at once, the next request does not have to share the process with this much. */
+const BURDENSOME_BYTES = 64 * 1024 * 1024;
 
 export class Instance {
   private readonly builtins: Record<string, (args: Encoded) => unknown> = {};
@@ -103,13 +105,19 @@ export class Instance {
   }
 
   private retire(): void {
+    if (canReclaim() && this.memoryBytes > BURDENSOME_BYTES) setImmediate(() => this.drop());
     if (this.retiring) return;
     this.retiring = true;
     setTimeout(() => {
-      this.policy = undefined;
       this.retiring = false;
-      reclaim();
+      this.drop();
     }, RETIREMENT_DELAY_MS).unref();
+  }
+
+  private drop(): void {
+    if (!this.policy) return;
+    this.policy = undefined;
+    reclaim();
   }
 
   private callHost(name: string, implementation: HostFunction | undefined, encodedArgs: Encoded): Encoded {

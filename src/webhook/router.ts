@@ -42,7 +42,7 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
 
   const admit = (phase: Phase) => (request: IncomingMessage, response: ServerResponse) => {
     const start = performance.now();
-    const deadline = turns.earliestArrival(start) + timeLimitOf(request.url ?? '');
+    const deadline = turns.deadlineOf(start, timeLimitOf(request.url ?? ''));
     const fail = (result: RequestResult, status: number, message: string): void => {
       metrics.failed(phase, result);
       if (!response.headersSent) sendText(request, response, status, printable(message));

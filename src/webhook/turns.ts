@@ -26,9 +26,9 @@ export class Turns {
   readonly #queues = new Map<string, Set<Waiter>>();
   #passBegan: number | undefined;
 
-  /** A request that is read after a slow pass may have been waiting, unseen, since that pass began. */
-  earliestArrival(now: number): number {
-    return this.#passBegan ?? now;
+  /** A request that is read after a slow pass may have waited through it, unseen. Or not, so it keeps half its time. */
+  deadlineOf(now: number, timeLimit: number): number {
+    return Math.max((this.#passBegan ?? now) + timeLimit, now + timeLimit / 2);
   }
 
   /** Whether the turn has come before the deadline. If so, `leave` must follow. */

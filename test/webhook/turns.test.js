@@ -23,11 +23,12 @@ test.serial("slow decisions let timers run between them, and another author's re
   t.deepEqual(order.slice(0, 8), ['slow', 'probe', 'slow', 'probe', 'other', 'slow', 'probe', 'slow']);
 });
 
-test.serial('the wait behind a slow decision counts towards the deadline', (t) => {
+test.serial('the wait behind a slow decision counts towards the deadline, for up to half of it', (t) => {
   const turns = new Turns();
   turns.take(Buffer.alloc(1), NEVER);
   const began = performance.now();
-  t.true(turns.earliestArrival(began + 2000) <= began);
+  t.true(turns.deadlineOf(began + 2000, 9000) <= began + 9000);
+  t.is(turns.deadlineOf(began + 2000, 1000), began + 2000 + 500);
 });
 
 test.serial('a body that needs all the room gets it, though smaller ones would fit', async (t) => {
