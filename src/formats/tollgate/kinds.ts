@@ -10,6 +10,8 @@ export interface Target {
   kind: string;
   /** It was reached through `Pod`, so the subject is each of its pods. */
   perPod: boolean;
+  /** It was reached by its own name too, which counts for a built-in whose subject is the object. */
+  alsoNamed?: boolean;
 }
 
 interface KnownKind {
@@ -87,7 +89,9 @@ export function distinct(targets: readonly Target[]): Target[] {
   const byKind = new Map<string, Target>();
   for (const target of targets) {
     const key = `${target.kind}.${target.group}`;
-    if (!byKind.get(key)?.perPod) byKind.set(key, target);
+    const earlier = byKind.get(key);
+    if (!earlier) byKind.set(key, target);
+    else if (earlier.perPod !== target.perPod) byKind.set(key, { ...target, perPod: true, alsoNamed: true });
   }
   return [...byKind.values()];
 }
@@ -110,7 +114,7 @@ export function intersect(left: Target[] | undefined, right: Target[] | undefine
 export function narrow(own: Target[] | undefined, named: Target[] | undefined): Target[] | undefined {
   if (!named) return own;
   const plain = named.map((target) => ({ ...target, perPod: false }));
-  if (!own) return plain.filter(({ kind }, index) => kind === 'Pod' || !named[index]?.perPod);
+  if (!own) return plain.filter(({ kind, alsoNamed }, index) => kind === 'Pod' || alsoNamed || !named[index]?.perPod);
   // A Binding places a pod, so narrowing to pods does not open that way onto a node.
   const bindings = named.some(({ perPod }) => perPod) ? [{ group: '', kind: 'Binding', perPod: false }] : [];
   return intersect(own, [...plain, ...bindings]);

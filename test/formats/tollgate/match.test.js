@@ -181,3 +181,17 @@ test('rules that match alike share a group, whose reach is as narrow as the matc
     namespaces: ['web'],
   });
 });
+
+test('a workload named beside Pod is still the subject of a built-in for any object', async (t) => {
+  const edited = (object) => [
+    { ...object, metadata: { ...object.metadata, finalizers: ['a/b'] } },
+    { oldObject: object },
+  ];
+  const requests = { pod: edited(pod()), deployment: edited(workload('Deployment')), job: edited(workload('Job')) };
+  for (const kinds of [
+    ['Pod', 'Deployment'],
+    ['Deployment', 'Pod'],
+  ]) {
+    t.deepEqual(await refused(policyOf({ use: 'metadata-edits', match: { kinds } }), requests), ['pod', 'deployment']);
+  }
+});
