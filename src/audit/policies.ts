@@ -44,7 +44,7 @@ export async function loadPolicies(
   const factsOf = new WeakMap<Engine, FactSource>();
   const build = builderOf((modules, objects) => {
     const facts = holdings.facts(objects.map(({ value }) => value));
-    const engine = new Engine(modules, { facts, digestKey });
+    const engine = new Engine(modules, { facts, digestKey, serving: true });
     factsOf.set(engine, facts);
     return engine;
   });

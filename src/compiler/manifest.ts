@@ -32,7 +32,7 @@ export interface Manifest {
 
 export type GroupInfo = Pick<
   RuleGroup,
-  'policy' | 'phase' | 'position' | 'reach' | 'actions' | 'failurePolicy' | 'reinvocation'
+  'policy' | 'phase' | 'position' | 'reach' | 'actions' | 'failurePolicy' | 'reinvocation' | 'unbound'
 > & { unmet: string[]; rules: RuleInfo[] };
 
 export type RuleInfo = { name: string; position: Position; actions: Action[]; unmet: string[] } & (
@@ -45,11 +45,11 @@ export type RuleInfo = { name: string; position: Position; actions: Action[]; un
 const withoutSource = ({ file, line, column }: Position): Position => ({ file, line, column });
 
 export function describeGroup(group: RuleGroup): GroupInfo {
-  const { policy, phase, reach, actions, failurePolicy, reinvocation } = group;
+  const { policy, phase, reach, actions, failurePolicy, reinvocation, unbound } = group;
   const unmet = [...group.match, ...group.conditions].map((condition) => condition.unmet);
   const position = withoutSource(group.position);
   const rules = group.rules.map(describeRule);
-  return { policy, phase, position, reach, actions, failurePolicy, reinvocation, unmet, rules };
+  return { policy, phase, position, reach, actions, failurePolicy, reinvocation, unbound, unmet, rules };
 }
 
 function describeRule({ name, position, actions, conditions, body }: Rule): RuleInfo {

@@ -19,6 +19,8 @@ export interface EngineOptions {
   facts: FactSource;
   /** The secret for keyed digests. It never enters a module. */
   digestKey?: string | Uint8Array;
+  /** As in a cluster, a policy without a binding does nothing. */
+  serving?: boolean;
 }
 
 export type { ReviewBytes };
@@ -32,12 +34,13 @@ export class Engine {
   private readonly digestKey: Uint8Array | undefined;
 
   /** Modules mutate in the order given. With none, every well-formed request is allowed. */
-  constructor(modules: readonly Uint8Array[], { facts, digestKey }: EngineOptions) {
+  constructor(modules: readonly Uint8Array[], { facts, digestKey, serving = false }: EngineOptions) {
     this.facts = facts;
     this.digestKey = digestKey === undefined ? undefined : Buffer.from(digestKey);
     const given = modules.length > 0 ? modules : [compile({ groups: [], definitions: [], modules: {}, notes: {} })];
     this.modules = given.map((bytes) => new PolicyModule(bytes));
-    this.groups = this.modules.flatMap(({ groups }) => groups);
+    if (serving) for (const module of this.modules) module.passOverUnbound();
+    this.groups = this.modules.flatMap(({ groups }) => groups).filter(({ unbound }) => !(serving && unbound));
     const notes: Record<string, Json> = {};
     for (const { manifest } of this.modules) {
       for (const [key, note] of Object.entries(manifest.notes)) notes[key] = mergeNotes(notes[key], note);

@@ -44,7 +44,8 @@ export async function compilePolicies(
 
   if (built.length > 0) {
     const policies = ruleSet.groups.map(({ policy }) => policy);
-    problems.push(...(await moduleFiles()).mixingWarnings(built, documents, policies));
+    const { mixingWarnings, unboundWarnings } = await moduleFiles();
+    problems.push(...mixingWarnings(built, documents, policies), ...unboundWarnings(built, mode));
   }
   if (ruleSet.groups.length > 0 || modules.length === 0) modules.push(compile(ruleSet));
   if (ruleSet.groups.length === 0 && built.length === 0 && mode === 'offline') {

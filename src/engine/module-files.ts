@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { checkModuleFile } from '../compiler/module-file.js';
 import { InputError, type Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
+import type { LoweringContext } from '../formats/format.js';
 import { messageOf } from './inquiry.js';
 import { PolicyModule } from './policy-module.js';
 
@@ -10,6 +11,7 @@ export interface ModuleFile {
   file: string;
   bytes: Uint8Array;
   policies: string[];
+  unbound: string[];
 }
 
 /** Throws an InputError for a module that this release cannot run. */
@@ -18,11 +20,22 @@ export async function readModuleFile(file: string): Promise<ModuleFile> {
     const bytes = readFileSync(file);
     const module = new PolicyModule(bytes, checkModuleFile);
     await module.loadDelegates();
-    return { file, bytes, policies: module.groups.map(({ policy }) => policy) };
+    const policies = module.groups.map(({ policy }) => policy);
+    return { file, bytes, policies, unbound: policies.filter((_, position) => module.groups[position]?.unbound) };
   } catch (error) {
     const cause = error instanceof InputError ? error.diagnostics[0]?.message : messageOf(error);
     throw new InputError(`${file}: ${cause}`);
   }
+}
+
+export function unboundWarnings(built: readonly ModuleFile[], mode: LoweringContext['mode']): Diagnostic[] {
+  const consequence = mode === 'serve' ? 'inert' : 'judged as if bound';
+  return built.flatMap(({ file, unbound }) =>
+    [...new Set(unbound)].map((policy) => ({
+      severity: 'warning',
+      message: `${file}: \`${policy}\` has no binding, so it is ${consequence}`,
+    })),
+  );
 }
 
 /** A built module is closed: nothing that is given beside it replaces or extends its policies. */

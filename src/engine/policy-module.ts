@@ -17,6 +17,7 @@ export class PolicyModule {
   readonly instance: Instance;
   private readonly rules: { group: Group; rule: RuleInfo }[] = [];
   private readonly embedded: Map<string, Uint8Array>;
+  private readonly inert = new Set<Group>();
   private readonly delegates = new Map<string, Promise<Delegate>>();
 
   /** `verify` sees bytes of a known format before any of them run. */
@@ -30,6 +31,11 @@ export class PolicyModule {
       for (const rule of info.rules) this.rules.push({ group, rule });
     }
     this.instance = new Instance(compiled, this.manifest);
+  }
+
+  /** From now on nothing is reported of the groups that have no binding. */
+  passOverUnbound(): void {
+    for (const group of this.groups) if (group.unbound) this.inert.add(group);
   }
 
   /** What a delegate cannot run is refused now, not at the first request. */
@@ -46,12 +52,15 @@ export class PolicyModule {
   /** One evaluation, with the facts that are at hand. */
   evaluate(phase: Phase, input: ArrayBuffer, inquiry: Inquiry, options?: RunOptions): Outcome {
     if (options?.trace) inquiry.asker = () => this.rules[this.instance.currentRule]?.group.policy;
+    let outcome: Outcome;
     try {
-      return this.evaluateUnguarded(phase, input, inquiry, options);
+      outcome = this.evaluateUnguarded(phase, input, inquiry, options);
     } catch (error) {
       if (!(error instanceof Trap)) throw error;
-      return this.evaluateAround(error, phase, input, inquiry, options);
+      outcome = this.evaluateAround(error, phase, input, inquiry, options);
     }
+    if (this.inert.size > 0) outcome.reports = outcome.reports.filter(({ group }) => !this.inert.has(group));
+    return outcome;
   }
 
   private evaluateUnguarded(phase: Phase, input: ArrayBuffer, inquiry: Inquiry, options?: RunOptions): Outcome {

@@ -69,6 +69,8 @@ export interface RuleGroup {
    * rules run for one subject before the next, whose `conditions` are decided once.
    */
   reinvocation?: 'untilStable' | 'IfNeeded' | 'Never';
+  /** A policy without a binding. A server passes over it, also in a module that was built offline. */
+  unbound?: boolean;
   rules: Rule[];
 }
 

@@ -51,7 +51,10 @@ export async function serve(options: ServerOptions, stop: AbortSignal): Promise<
   const factsWith = factSources(options, metrics.observeFact);
   const store = await PolicyStore.open(
     options.policies,
-    builderOf((modules, objects) => new Engine(modules, { facts: factsWith(objects), digestKey: options.digestKey })),
+    builderOf(
+      (modules, objects) =>
+        new Engine(modules, { facts: factsWith(objects), digestKey: options.digestKey, serving: true }),
+    ),
   );
 
   let registration: SelfRegistration | undefined;

@@ -139,3 +139,21 @@ test('policies from standard input outlast a reload of the files', async (t) => 
   await until(() => counts().length > 1);
   t.deepEqual(counts(), ['2', '3']);
 });
+
+test('a policy that was built without a binding denies offline, is inert in the server, and both say so', async (t) => {
+  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['configmaps'] }];
+  const unbound = {
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'ValidatingAdmissionPolicy',
+    metadata: { name: 'p' },
+    spec: { matchConstraints: { resourceRules }, validations: [{ expression: 'false' }] },
+  };
+  const at = folderWith(t, { 'p.json': unbound, 'object.json': configMap('a') });
+  await policy(['build', '-p', at('p.json'), '-o', at('p.wasm')]);
+  const offline = await policy(['test', '-p', at('p.wasm'), at('object.json')]);
+  t.is(offline.code, 1);
+  t.regex(offline.stderr, /`p` has no binding, so it is judged as if bound/);
+  const server = await startServer(t, ['-p', at('p.wasm')]);
+  t.true((await server.validate(configMap('a'))).allowed);
+  t.regex(server.output.stdout, /`p` has no binding, so it is inert/);
+});

@@ -32,11 +32,10 @@ export function lowerAdmissionPolicies(written: readonly SourceDocument[], conte
     return policies.flatMap((policy) => {
       if (!wellFormed.has(policy)) return [];
       const own = bindings.get(nameOf(policy)) ?? [];
-      const bound =
-        own.length > 0
-          ? own.filter((binding) => wellFormed.has(binding)).map(bindingOf)
-          : impliedBindings(policy, context);
-      return lowerPolicy(policy, bound, surroundings);
+      const bound = own.filter((binding) => wellFormed.has(binding)).map(bindingOf);
+      if (own.length > 0) return lowerPolicy(policy, bound, surroundings);
+      const implied = lowerPolicy(policy, impliedBindings(policy, context), surroundings);
+      return implied.map((group) => ({ ...group, unbound: true }));
     });
   });
   return { groups };

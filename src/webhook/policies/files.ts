@@ -117,8 +117,8 @@ async function readVersions(paths: readonly string[]) {
   const brokenModules = new Map<string, Diagnostic[]>();
   for (const file of paths.filter(isModule)) {
     try {
-      const { modules } = await compilePolicies([file], { mode: 'serve' });
-      versions.set(file, { content: digestOf(modules), documents: [], modules });
+      const { modules, warnings } = await compilePolicies([file], { mode: 'serve' });
+      versions.set(file, { content: digestOf(modules), documents: [], modules, warnings });
     } catch (error) {
       brokenModules.set(file, errorsOf(error));
     }

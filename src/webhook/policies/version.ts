@@ -10,6 +10,8 @@ export interface Version {
   documents: SourceDocument[];
   /** What a file from `policy build` holds. */
   modules: Uint8Array[];
+  /** About its built modules, which are not compiled again. */
+  warnings?: Diagnostic[];
 }
 
 export interface Built {
@@ -24,7 +26,8 @@ export function builderOf(makeEngine: (modules: Uint8Array[], objects: SourceDoc
   return async (versions) => {
     const documents = versions.flatMap((version) => version.documents);
     const { modules, objects, warnings } = await compilePolicies(documents, { mode: 'serve' });
-    return { engine: makeEngine([...versions.flatMap((version) => version.modules), ...modules], objects), warnings };
+    const engine = makeEngine([...versions.flatMap((version) => version.modules), ...modules], objects);
+    return { engine, warnings: [...versions.flatMap((version) => version.warnings ?? []), ...warnings] };
   };
 }
 
