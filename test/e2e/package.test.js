@@ -19,7 +19,7 @@ kind: Policy
 metadata: { name: pinned }
 spec:
   rules:
-    - { name: tag, forEach: containers, validate: "item.image.matches(':[0-9]')", message: "{{ item.image }} is not pinned" }
+    - { name: tag, forEach: containers, validate: "item.image.matches(':v?[0-9]')", message: "{{ item.image }} is not pinned" }
 ---
 { apiVersion: tollgate.dev/v1, kind: Policy, metadata: { name: tolerations }, spec: { use: toleration-rbac } }`,
   'pod.yaml':

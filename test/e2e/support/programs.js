@@ -5,13 +5,15 @@ import { delimiter, join } from 'node:path';
 
 const PREFIX = join(import.meta.dirname, '..', '..', '..', '.cache', 'programs');
 
+const KUBERNETES = '1.34';
+
 /** The conda-forge package that holds each program. */
 const PACKAGES = {
   etcd: 'etcd',
-  'kube-apiserver': 'kubernetes-server=1.34',
-  'kube-controller-manager': 'kubernetes-server=1.34',
-  'kube-scheduler': 'kubernetes-server=1.34',
-  kubectl: 'kubernetes-client=1.34',
+  'kube-apiserver': `kubernetes-server=${KUBERNETES}`,
+  'kube-controller-manager': `kubernetes-server=${KUBERNETES}`,
+  'kube-scheduler': `kubernetes-server=${KUBERNETES}`,
+  kubectl: `kubernetes-client=${KUBERNETES}`,
   helm: 'kubernetes-helm',
   opa: 'opa',
   conftest: 'conftest',
@@ -26,15 +28,32 @@ function isExecutable(file) {
   }
 }
 
+/** The tests hold Tollgate to what one version does, and others differ, as in how kubectl reads JSON. */
+function isRightVersion(name, file) {
+  if (!name.startsWith('kube')) return true;
+  const { stdout } = spawnSync(file, name === 'kubectl' ? ['version', '--client'] : ['--version'], {
+    encoding: 'utf8',
+  });
+  return stdout?.includes(`v${KUBERNETES}.`);
+}
+
+const found = new Map();
+
 function find(name) {
   const folders = [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), join(PREFIX, 'bin')];
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
+  const files = folders.map((folder) => join(folder, name));
+  if (!found.get(name))
+    found.set(
+      name,
+      files.find((file) => isExecutable(file) && isRightVersion(name, file)),
+    );
+  return found.get(name);
 }
 
 function install(names) {
   const missing = names.filter((name) => !find(name));
   if (missing.length === 0) return;
-  const advice = `Put ${missing.join(', ')} on PATH, or install micromamba, with which they are fetched from conda-forge.`;
+  const advice = `Put ${missing.join(', ')} on PATH (Kubernetes' in version ${KUBERNETES}), or install micromamba, with which they are fetched from conda-forge.`;
   const micromamba = find('micromamba');
   if (!micromamba) throw new Error(`Programs are missing. ${advice}`);
   const command = existsSync(join(PREFIX, 'conda-meta')) ? 'install' : 'create';
