@@ -25,6 +25,13 @@ const lazyDependencies = {
         };
         module.exports = new Proxy({}, { get: (_, name) => load()[name] });`,
     }));
+    // commander loads this for subcommands that are programs of their own, of which we have none.
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      importer.includes('commander') ? { path: 'child_process', namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /^child_process$/, namespace: 'lazy' }, () => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require('node:child_process')[name] });`,
+    }));
     // A bundler follows a plain `require`, and still runs the package only when it is reached.
     bundler.onLoad({ filter: /lazy-require\.ts$/ }, () => ({
       contents: `export const lazyRequire = (name) => () => (name === 're2js' ? require('re2js') : require(name));`,
@@ -65,12 +72,14 @@ export async function buildCommand() {
   const { metafile } = await build({
     ...common,
     entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/bin/command.cjs',
+    outfile: 'dist/bin/command.js',
     external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
     // Its ES build parses four times as slowly.
     alias: { 'js-yaml': createRequire(import.meta.url).resolve('js-yaml') },
     supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
+    minify: true,
+    banner: { js: '(function (require, __dirname) {' },
+    footer: { js: '})' },
     lineLimit: 200,
     metafile: true,
     plugins: [lazyDependencies],

@@ -2,12 +2,13 @@
 import fs = require('node:fs');
 import vm = require('node:vm');
 
-const COMMAND = `${__dirname}/command.cjs`;
+/** One function expression, which takes what a CommonJS module would be given. */
+const COMMAND = `${__dirname}/command.js`;
 const CACHE = `${__dirname}/command.cache`;
 
 /** V8 ignores a cache that another version of it made, and then compiles as usual. */
 function start({ saveCache = false } = {}): void {
-  const source = `(function (require, __dirname) {${fs.readFileSync(COMMAND, 'utf8')}\n})`;
+  const source = fs.readFileSync(COMMAND, 'utf8');
   const cachedData = fs.existsSync(CACHE) ? fs.readFileSync(CACHE) : undefined;
   const script = new vm.Script(source, { filename: COMMAND, cachedData });
   if (saveCache) process.on('exit', () => fs.writeFileSync(CACHE, script.createCachedData()));

@@ -10,7 +10,10 @@ let collect: (() => void) | undefined;
 /** For a process that is ours, and has a memory limit to keep. A library leaves its host's collector alone. */
 export function collectEagerly(): void {
   // Loaded here, since every command loads this file and node:v8 is slow to start.
-  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
+  const v8 = process.getBuiltinModule('node:v8');
+  v8.setFlagsFromString('--expose-gc');
+  // The young generation takes its full size in one step. Doubling over hours of traffic, it would look like a leak.
+  v8.setFlagsFromString('--semi-space-growth-factor=16');
   collect ??= process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void;
 }
 
