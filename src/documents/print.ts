@@ -1,12 +1,12 @@
-import { compose, type Tree } from './compose.js';
+import { compose, type Tree } from './reading/compose.js';
 import type { Position } from './diagnostic.js';
 import type { SourceDocument } from './document.js';
-import { editSection } from './edit.js';
+import { editSection } from './printing/edit.js';
 import { getKey, isObject, jsonEquals, setKey, type Json, type JsonObject, type Path } from './json.js';
-import { ParsedDocument } from './locate.js';
-import { blockText, escapeInvisible, jsonText, KUBECTL_STYLE } from './render.js';
-import { Source, Unreadable } from './source.js';
-import { splitSections } from './split.js';
+import { ParsedDocument } from './reading/locate.js';
+import { blockText, escapeInvisible, jsonText, KUBECTL_STYLE } from './printing/render.js';
+import { Source, Unreadable } from './reading/source.js';
+import { splitSections } from './reading/split.js';
 
 export interface DocumentChange {
   document: SourceDocument;

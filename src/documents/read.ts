@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import type { ReadResult } from './document.js';
-import { readDescriptor, readLimited, walk, type Found } from './files.js';
-import { parseFile, TOO_LARGE, type ReadOptions } from './parse.js';
+import { readDescriptor, readLimited, walk, type Found } from './reading/files.js';
+import { parseFile, TOO_LARGE, type ReadOptions } from './reading/parse.js';
 
-export { documentOf } from './locate.js';
-export { parseDocuments, type ReadOptions } from './parse.js';
+export { documentOf } from './reading/locate.js';
+export { parseDocuments, type ReadOptions } from './reading/parse.js';
 
 /** The `file` of what was read from `-`. */
 export const STANDARD_INPUT = '<stdin>';

@@ -2,8 +2,8 @@ import type { Diagnostic } from './diagnostic.js';
 import type { SourceDocument } from './document.js';
 import { formatPath, getKey, isObject, setKey, valueAt, type Json, type Path } from './json.js';
 import { MAX_DEPTH } from './limits.js';
-import { schemaMistakes } from './schema-form.js';
-import { EndlessSchemaError, resolveReference, SchemaWalk, type Mistake } from './schema-walk.js';
+import { schemaMistakes } from './schema/form.js';
+import { EndlessSchemaError, resolveReference, SchemaWalk, type Mistake } from './schema/walk.js';
 
 /** A JSON Schema, ours or a user's. Its form is checked before it is used. */
 export type JsonSchema = object | boolean;

@@ -11,11 +11,11 @@ import {
   type Path,
 } from '../documents/json.js';
 import type { PatchOperation } from './admission.js';
-import { applyConfiguration, checkApplyConfiguration } from './apply-configuration.js';
-import { merge } from './merge.js';
+import { applyConfiguration, checkApplyConfiguration } from './changes/apply-configuration.js';
+import { merge } from './changes/merge.js';
 import { applyPatch, PatchTestFailure } from './patch.js';
 import { schemaOf } from './schema.js';
-import { shapeAt } from './schema-walk.js';
+import { shapeAt } from './changes/schema-walk.js';
 
 /** `serverSideApply` is `applyConfiguration` that may also replace atomic lists, maps and structs. */
 export type Strategy = 'set' | 'default' | 'append' | 'remove' | 'jsonPatch' | 'applyConfiguration' | 'serverSideApply';

@@ -1,7 +1,7 @@
 import test from 'ava';
 import fc from 'fast-check';
 import { unifiedDiff } from '#src/documents/diff.js';
-import { editSection } from '#src/documents/edit.js';
+import { editSection } from '#src/documents/printing/edit.js';
 import { jsonEquals, parseJson, setKey, stringifyJson } from '#src/documents/json.js';
 import { joinFiles, printDocuments, toYaml } from '#src/documents/print.js';
 import { documentOf, parseDocuments } from '#src/documents/read.js';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseJson } from '#src/documents/json.js';
 import { joinFiles, printDocuments, toYaml } from '#src/documents/print.js';
 import { parseDocuments } from '#src/documents/read.js';
-import { flowText } from '#src/documents/render.js';
+import { flowText } from '#src/documents/printing/render.js';
 import { value } from '../support/yaml-arbitraries.js';
 import { configMap, FORMS, HEAD, SCALARS } from '../support/yaml-forms.js';
 import { startControlPlane } from './support/control-plane.js';

@@ -4,7 +4,7 @@ import { InputError, printable } from '../../documents/diagnostic.js';
 import type { JsonObject } from '../../documents/json.js';
 import { MAX_FILE_BYTES } from '../../documents/limits.js';
 import { toYaml } from '../../documents/print.js';
-import { jsonText } from '../../documents/render.js';
+import { jsonText } from '../../documents/printing/render.js';
 import { connectTo, kubeconfigOption } from '../cluster.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';

@@ -1,8 +1,8 @@
 // Data inside a string: JSON, YAML and gzip, as Go's libraries treat them.
-import { compose } from '../../documents/compose.js';
+import { compose } from '../../documents/reading/compose.js';
 import { isObject, type Json } from '../../documents/json.js';
-import { Source, Unreadable } from '../../documents/source.js';
-import { splitSections } from '../../documents/split.js';
+import { Source, Unreadable } from '../../documents/reading/source.js';
+import { splitSections } from '../../documents/reading/split.js';
 import { sortedJson } from './encoding.js';
 import { anything, bytes, fail, overload, string } from './overloads.js';
 import { toJson, type HostLibrary, type Value } from './values.js';

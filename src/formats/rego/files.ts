@@ -1,14 +1,14 @@
 // A .rego file or a bundle is no Kubernetes object. Each is wrapped in one, so that it loads like any other policy.
 import { basename, dirname, relative, sep } from 'node:path';
-import { decode } from '../../documents/decode.js';
+import { decode } from '../../documents/reading/decode.js';
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { ReadResult, SourceDocument } from '../../documents/document.js';
-import { readLimited } from '../../documents/files.js';
-import { documentOf } from '../../documents/locate.js';
+import { readLimited } from '../../documents/reading/files.js';
+import { documentOf } from '../../documents/reading/locate.js';
 import type { JsonObject } from '../../documents/json.js';
-import { TOO_LARGE } from '../../documents/parse.js';
+import { TOO_LARGE } from '../../documents/reading/parse.js';
 import { readDocuments } from '../../documents/read.js';
-import { Source } from '../../documents/source.js';
+import { Source } from '../../documents/reading/source.js';
 
 const REGO_GROUP = 'rego.tollgate.dev';
 

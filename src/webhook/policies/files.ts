@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { InputError, throwIfErrors, type Diagnostic } from '../../documents/diagnostic.js';
-import { walk } from '../../documents/files.js';
+import { walk } from '../../documents/reading/files.js';
 import { stringifyJson } from '../../documents/json.js';
 import { STANDARD_INPUT } from '../../documents/read.js';
 import { compilePolicies } from '../../engine/load.js';

@@ -1,9 +1,9 @@
 import { createHash, createHmac } from 'node:crypto';
-import { compose } from '../../../documents/compose.js';
+import { compose } from '../../../documents/reading/compose.js';
 import { isObject, parseJson, type JsonObject } from '../../../documents/json.js';
 import { toYaml } from '../../../documents/print.js';
-import { Source, Unreadable } from '../../../documents/source.js';
-import { splitSections } from '../../../documents/split.js';
+import { Source, Unreadable } from '../../../documents/reading/source.js';
+import { splitSections } from '../../../documents/reading/split.js';
 import { goJson } from '../../functions/embedded.js';
 import { jsonOfTerm, ObjectTerm, termOfJson, type Term } from '../terms.js';
 import { BadOperand, entriesOf, itemsOf, parsing, stringOf, type Builtin } from './builtin.js';

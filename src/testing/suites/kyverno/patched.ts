@@ -1,6 +1,6 @@
 // Compares a mutated resource with the one that the test expects.
 import { isObject, valueAt, type Json, type JsonObject } from '../../../documents/json.js';
-import { flowText } from '../../../documents/render.js';
+import { flowText } from '../../../documents/printing/render.js';
 import { diff, parsePointer } from '../../../kubernetes/patch.js';
 import type { Mismatch } from '../format.js';
 

@@ -1,5 +1,5 @@
 import type { ScalarEvent } from 'js-yaml';
-import type { Json, JsonObject } from './json.js';
+import type { Json, JsonObject } from '../json.js';
 import type { Scalar } from './scalars.js';
 
 /** A value as it was written. Offsets are into the file's text; `start` is past any anchor or tag. */

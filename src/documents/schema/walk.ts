@@ -1,7 +1,7 @@
-import { didYouMean, nearest } from './diagnostic.js';
-import { getKey, isObject, jsonEquals, stringifyJson, type Json, type JsonObject, type Path } from './json.js';
-import { checkBounds, checkKind, either, matchesPattern, wrongType, wrongValue } from './schema-keywords.js';
-import type { Complaint, Schema, SchemaObject } from './schema-keywords.js';
+import { didYouMean, nearest } from '../diagnostic.js';
+import { getKey, isObject, jsonEquals, stringifyJson, type Json, type JsonObject, type Path } from '../json.js';
+import { checkBounds, checkKind, either, matchesPattern, wrongType, wrongValue } from './keywords.js';
+import type { Complaint, Schema, SchemaObject } from './keywords.js';
 
 export interface Mistake extends Complaint {
   path: Path;

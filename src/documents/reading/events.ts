@@ -8,7 +8,7 @@ import {
   type ScalarEvent,
 } from 'js-yaml';
 import { joinFlowLines } from './flow-lines.js';
-import { MAX_DEPTH } from './limits.js';
+import { MAX_DEPTH } from '../limits.js';
 import { endOfLine, startOfLine, Unreadable } from './source.js';
 import type { Section } from './split.js';
 

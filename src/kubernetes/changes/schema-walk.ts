@@ -1,6 +1,6 @@
 // The schema of a value somewhere in an object. Inside a custom resource there are only field names to go by.
-import { type JsonObject, type Path } from '../documents/json.js';
-import { fieldsOf, schemaOf, structNamed, type Schema } from './schema.js';
+import { type JsonObject, type Path } from '../../documents/json.js';
+import { fieldsOf, schemaOf, structNamed, type Schema } from '../schema.js';
 
 /** A schema, or what stands for one where there is none. */
 export type Shape = Schema | { type: 'unknown'; isMetadata?: boolean };

@@ -1,11 +1,11 @@
 import { SCALAR_STYLE } from 'js-yaml';
-import type { Tree } from './compose.js';
-import type { Json } from './json.js';
+import type { Tree } from '../reading/compose.js';
+import type { Json } from '../json.js';
 import { Layout, type Collection, type Slot } from './layout.js';
-import type { Node } from './nodes.js';
+import type { Node } from '../reading/nodes.js';
 import { afterIndicator, blockEntry, doubleQuoted, flowEntry, flowText, isOneVisibleLine, jsonText } from './render.js';
 import type { BlockStyle } from './render.js';
-import { endOfLine, startOfLine } from './source.js';
+import { endOfLine, startOfLine } from '../reading/source.js';
 
 /** A new entry: a map's has a key, a list's has none. */
 export interface Addition {

@@ -1,8 +1,8 @@
 import { compose, type Tree } from './compose.js';
 import { decode } from './decode.js';
-import type { Diagnostic } from './diagnostic.js';
-import type { ReadResult } from './document.js';
-import { MAX_ALIAS_EXPANSION, MAX_FILE_BYTES, MAX_FILE_DIAGNOSTICS, MAX_FILE_MARKS } from './limits.js';
+import type { Diagnostic } from '../diagnostic.js';
+import type { ReadResult } from '../document.js';
+import { MAX_ALIAS_EXPANSION, MAX_FILE_BYTES, MAX_FILE_DIAGNOSTICS, MAX_FILE_MARKS } from '../limits.js';
 import { looksLikeObject, objectsOf, type Report } from './objects.js';
 import { Source, Unreadable, type Finding } from './source.js';
 import { splitSections } from './split.js';

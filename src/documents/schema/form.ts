@@ -1,8 +1,8 @@
 // Whether a schema is itself well formed.
-import { didYouMean } from './diagnostic.js';
-import { isObject, type Json, type Path } from './json.js';
-import { matchesPattern, TYPES, type Schema } from './schema-keywords.js';
-import { resolveReference, SchemaWalk, type Mistake } from './schema-walk.js';
+import { didYouMean } from '../diagnostic.js';
+import { isObject, type Json, type Path } from '../json.js';
+import { matchesPattern, TYPES, type Schema } from './keywords.js';
+import { resolveReference, SchemaWalk, type Mistake } from './walk.js';
 
 const text = { type: 'string' };
 const flag = { type: 'boolean' };

@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
-import type { Tree } from './compose.js';
-import { getKey, isObject, jsonEquals, stringAt, stringifyJson, type Json, type JsonObject } from './json.js';
+import type { Tree } from '../reading/compose.js';
+import { getKey, isObject, jsonEquals, stringAt, stringifyJson, type Json, type JsonObject } from '../json.js';
 import type { Collection } from './layout.js';
-import { entryOf, type Entry, type ListNode, type MapNode, type Node } from './nodes.js';
+import { entryOf, type Entry, type ListNode, type MapNode, type Node } from '../reading/nodes.js';
 import { doubleQuoted } from './render.js';
 import { Splicer } from './splice.js';
 

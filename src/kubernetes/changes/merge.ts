@@ -1,5 +1,5 @@
 // `set`, `default` and `append`: three ways to merge a partial object into an object.
-import { formatPath, getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../documents/json.js';
+import { formatPath, getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../../documents/json.js';
 import { indexOfItem, keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 

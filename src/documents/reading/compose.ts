@@ -1,8 +1,8 @@
 import * as yaml from 'js-yaml';
 import type { AliasEvent, Event, MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
 import { eventsOf, RENDER_FIRST, textOf, TOO_DEEP } from './events.js';
-import { setKey, type Json, type JsonObject } from './json.js';
-import { MAX_ALIAS_EXPANSION, MAX_DEPTH } from './limits.js';
+import { setKey, type Json, type JsonObject } from '../json.js';
+import { MAX_ALIAS_EXPANSION, MAX_DEPTH } from '../limits.js';
 import { followAlias } from './nodes.js';
 import type { AliasNode, Entry, ListNode, MapNode, Node, ScalarNode } from './nodes.js';
 import { keyText, resolvePlain, type Scalar } from './scalars.js';

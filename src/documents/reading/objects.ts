@@ -1,8 +1,8 @@
 // From a parsed document to the Kubernetes objects that kubectl would send.
 import type { Tree } from './compose.js';
-import { didYouMean, type Diagnostic } from './diagnostic.js';
-import type { SourceDocument } from './document.js';
-import { isObject, setKey, type Json, type JsonObject, type Path } from './json.js';
+import { didYouMean, type Diagnostic } from '../diagnostic.js';
+import type { SourceDocument } from '../document.js';
+import { isObject, setKey, type Json, type JsonObject, type Path } from '../json.js';
 import { offsetOf, ParsedDocument } from './locate.js';
 import type { Finding } from './source.js';
 

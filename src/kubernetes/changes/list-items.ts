@@ -1,7 +1,7 @@
 // When two items of a list are the same item.
-import { isObject, jsonEquals, type Json } from '../documents/json.js';
-import { decode } from './decode.js';
-import { fieldsOf } from './schema.js';
+import { isObject, jsonEquals, type Json } from '../../documents/json.js';
+import { decode } from '../decode.js';
+import { fieldsOf } from '../schema.js';
 import type { Shape } from './schema-walk.js';
 
 /** The values of an item's keys, as text. Undefined when the list has no keys, or the item lacks its first. */

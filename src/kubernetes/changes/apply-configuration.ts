@@ -8,8 +8,8 @@ import {
   type Json,
   type JsonObject,
   type Path,
-} from '../documents/json.js';
-import { decode, isEmpty } from './decode.js';
+} from '../../documents/json.js';
+import { decode, isEmpty } from '../decode.js';
 import { keyOf, mergesByItem, sameValue } from './list-items.js';
 import { childShape, type Shape } from './schema-walk.js';
 

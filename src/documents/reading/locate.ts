@@ -1,8 +1,8 @@
 import { getScalarValue, SCALAR_STYLE } from 'js-yaml';
 import type { Tree } from './compose.js';
-import type { Position } from './diagnostic.js';
-import type { LocateOptions, SourceDocument } from './document.js';
-import { isObject, valueAt, type Json, type JsonObject, type Path } from './json.js';
+import type { Position } from '../diagnostic.js';
+import type { LocateOptions, SourceDocument } from '../document.js';
+import { isObject, valueAt, type Json, type JsonObject, type Path } from '../json.js';
 import { entryOf, followAlias, type Node, type ScalarNode } from './nodes.js';
 
 /** A document that was read from text: the object at `path` in `tree`. */

@@ -1,8 +1,8 @@
 // Where the entries of maps and lists begin and end, which the parser does not record.
 import { CHOMPING_MODE, SCALAR_STYLE } from 'js-yaml';
-import type { Tree } from './compose.js';
-import type { ListNode, MapNode, Node, ScalarNode } from './nodes.js';
-import { isLineBreak } from './source.js';
+import type { Tree } from '../reading/compose.js';
+import type { ListNode, MapNode, Node, ScalarNode } from '../reading/nodes.js';
+import { isLineBreak } from '../reading/source.js';
 
 export type Collection = ListNode | MapNode;
 

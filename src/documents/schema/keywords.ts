@@ -1,9 +1,9 @@
 // The JSON Schema keywords that judge one value without looking inside it.
 import type * as Validator from '@cfworker/json-schema';
 import type * as Re2 from 're2js';
-import { didYouMean } from './diagnostic.js';
-import { isObject, jsonEquals, stringifyJson, type Json } from './json.js';
-import { lazyRequire } from './lazy-require.js';
+import { didYouMean } from '../diagnostic.js';
+import { isObject, jsonEquals, stringifyJson, type Json } from '../json.js';
+import { lazyRequire } from '../lazy-require.js';
 
 export type Schema = boolean | SchemaObject;
 type Schemas = Readonly<Record<string, Schema>>;

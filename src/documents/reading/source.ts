@@ -1,4 +1,4 @@
-import type { Position } from './diagnostic.js';
+import type { Position } from '../diagnostic.js';
 
 /** Something to tell the user about a place in a file's text. */
 export interface Finding {

@@ -1,6 +1,6 @@
 // Values as text that kubectl reads back unchanged.
-import { isObject, type Json } from './json.js';
-import { resolvePlain } from './scalars.js';
+import { isObject, type Json } from '../json.js';
+import { resolvePlain } from '../reading/scalars.js';
 
 /** How a document lays out its blocks. */
 export interface BlockStyle {

@@ -1,5 +1,5 @@
 // What an unquoted scalar means to kubectl, whose YAML library follows neither YAML 1.1 nor 1.2 exactly.
-import { jsonInteger } from './json.js';
+import { jsonInteger } from '../json.js';
 
 export type Scalar = null | boolean | number | bigint | string;
 
