@@ -44,7 +44,7 @@ export function codePointAt(address: i32): i32 {
   return point;
 }
 
-export function encodedLength(point: i32): i32 {
+function encodedLength(point: i32): i32 {
   return point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
 }
 

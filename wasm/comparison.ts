@@ -20,7 +20,7 @@ import {
 } from './values';
 
 /** `compareValues` gives -1, 0, 1 or one of these. */
-export const NOT_A_NUMBER = 2;
+const NOT_A_NUMBER = 2;
 export const INCOMPARABLE = 3;
 
 const LETTER_G = 0x67;

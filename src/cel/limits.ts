@@ -3,7 +3,7 @@ import { SyntaxProblem, wording } from './problems.js';
 import { childrenOf } from './walk.js';
 
 /** As in Kubernetes. */
-export const MAX_CODE_POINTS = 100_000;
+const MAX_CODE_POINTS = 100_000;
 /** As in Kubernetes, which applies it twice: to brackets inside brackets, and to operators on operators' results. */
 export const MAX_NESTING = 250;
 /** Those two limits multiply. This one bounds the recursion of every later stage. */

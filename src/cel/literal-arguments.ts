@@ -1,13 +1,10 @@
 // Arguments that are known before evaluation, and can be found wrong then.
-import type * as Re2 from 're2js';
-import { lazyRequire } from '../documents/lazy-require.js';
+import { re2 } from '../documents/re2.js';
 import type { Call } from './ast.js';
 import { parseBool, parseDouble, parseInt64, parseUint64 } from './go/strconv.js';
 import { parseDuration, parseTimestamp } from './go/time.js';
 import { wording, type Wording } from './problems.js';
 import { formatType, type CelType } from './types.js';
-
-const re2 = lazyRequire<typeof Re2>('re2js');
 
 /** Patterns so plain that they are surely valid, which spares most policies the loading of re2js. */
 const PLAIN_PATTERN = /^\^?(?:(?:[\w :/@=,.-]|\\[.dsw/-]|\[\^?(?:a-[fz]|A-[FZ]|0-9|[_.:/])+-?\])[*+?]?|\|)*\$?$/;

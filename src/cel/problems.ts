@@ -1,5 +1,6 @@
 // Everything that can be wrong with an expression, and how it is worded.
 import { didYouMean } from '../documents/diagnostic.js';
+import { counted } from '../documents/phrases.js';
 import { formatType, type CelType } from './types.js';
 
 export interface Wording {
@@ -154,7 +155,7 @@ export const wording = {
   badFormatClause: (clause: string): Wording =>
     worded(`${quoted(clause)} is not a formatting clause`, 'the clauses are %s, %d, %f, %e, %b, %x, %X, %o and %%'),
   formatArgumentCount: (clauses: number, values: number): Wording =>
-    worded(`the format takes ${clauses} ${clauses === 1 ? 'value' : 'values'}, but the list has ${values}`),
+    worded(`the format takes ${counted(clauses, 'value')}, but the list has ${values}`),
   formatArgumentType: (clause: string, type: CelType): Wording =>
     worded(`${quoted(clause)} cannot format ${formatType(type)}`),
 };

@@ -1,11 +1,8 @@
 // A regular expression that is known at compile time is matched inside the module, which spares a host call
 // for each text. re2js still parses and compiles it: this only lays out its instructions for wasm/functions/regex.ts.
-import type * as Re2 from 're2js';
-import { lazyRequire } from '../documents/lazy-require.js';
+import { re2 } from '../documents/re2.js';
 import type { Constants } from './constants.js';
 import { RegexOp } from './layout.js';
-
-const re2 = lazyRequire<typeof Re2>('re2js');
 
 /** re2js does not promise this shape, so package.json pins its version and a test compares the two matchers. */
 interface Instruction {

@@ -5,7 +5,7 @@ import type { PatchOperation } from './admission.js';
 /** A `test` operation did not hold. A MutatingAdmissionPolicy then changes nothing, and does not fail. */
 export class PatchTestFailure extends Error {}
 
-export function pointerOf(path: Path): string {
+function pointerOf(path: Path): string {
   return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
 

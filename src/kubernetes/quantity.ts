@@ -1,4 +1,5 @@
 // Resource quantities (`500m`, `1.5Gi`, `12e6`), read, added and printed as the API server does.
+import { isInt64 } from '../cel/go/strconv.js';
 
 /** The number `digits` × 10^`exponent`. */
 export interface Amount {
@@ -22,7 +23,6 @@ const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 
 const powerOfTen = (exponent: number): bigint => 10n ** BigInt(exponent);
-const isInt64 = (value: bigint): boolean => BigInt.asIntN(64, value) === value;
 
 /** `power` is of two for a binary suffix, and of ten for the others. */
 function readSuffix(suffix: string): { notation: Quantity['notation']; power: number } | undefined {

@@ -140,7 +140,7 @@ export class Rbac {
 }
 
 /** `RoleBinding "builders/ci" of ClusterRole "tolerate-builds" to Group "ci-team"` */
-export function describeGrant({ binding, role, subject }: Grant): string {
+function describeGrant({ binding, role, subject }: Grant): string {
   const describe = ({ kind, name, namespace }: { kind: string; name: string; namespace?: string }): string =>
     `${kind} ${JSON.stringify(namespace ? `${name}/${namespace}` : name)}`;
   return `${describe(binding)} of ${describe(role)} to ${describe(subject)}`;

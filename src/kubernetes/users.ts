@@ -4,13 +4,13 @@ export function serviceAccountName(namespace: string, name: string): string {
   return `system:serviceaccount:${namespace}:${name}`;
 }
 
-export function parseServiceAccount(username: string): { namespace: string; name: string } | undefined {
+function parseServiceAccount(username: string): { namespace: string; name: string } | undefined {
   const [, namespace, name] = /^system:serviceaccount:([^:]+):([^:]+)$/.exec(username) ?? [];
   return namespace && name ? { namespace, name } : undefined;
 }
 
 /** The groups that Kubernetes gives a user by name alone. */
-export function impliedGroups(username: string): string[] {
+function impliedGroups(username: string): string[] {
   if (username === 'system:anonymous') return ['system:unauthenticated'];
   const account = parseServiceAccount(username);
   const accountGroups = account ? ['system:serviceaccounts', `system:serviceaccounts:${account.namespace}`] : [];

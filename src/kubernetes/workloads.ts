@@ -37,7 +37,7 @@ export type ContainerSite = {
 export type Workload = { group: string; kind: string; pods: PodSite[] };
 
 /** The pods of a template at `path`, which has `metadata` and `spec`. */
-export function templateAt(...path: Steps): PodSite {
+function templateAt(...path: Steps): PodSite {
   return {
     spec: [...path, 'spec'],
     metadata: [...path, 'metadata'],

@@ -1,6 +1,7 @@
 // The server's background work. Each task looks at the world and puts right what it finds, over and over.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gauge } from 'prom-client';
+import { messageOf } from '../engine/inquiry.js';
 import type { Log } from './log.js';
 
 export interface Task {
@@ -40,7 +41,7 @@ export class Tasks {
         await work();
         return undefined;
       } catch (error) {
-        return error instanceof Error ? error.message : String(error);
+        return messageOf(error);
       }
     };
     const repeat = async (): Promise<void> => {

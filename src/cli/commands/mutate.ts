@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Diagnostic, Position } from '../../documents/diagnostic.js';
+import { counted } from '../../documents/phrases.js';
 import { joinFiles, printDocuments } from '../../documents/print.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
@@ -7,7 +8,6 @@ import { addJudgingOptions, checkStandardInput, exitCodeOf, judgeInputs, loadInp
 import type { JudgingOptions } from '../judging.js';
 import { policiesOption } from '../options.js';
 import { verdictAsText } from '../reports/manifests-text.js';
-import { counted } from '../reports/wording.js';
 import { coloursFor } from '../terminal.js';
 
 interface Options extends JudgingOptions {

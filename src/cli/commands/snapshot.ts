@@ -3,13 +3,13 @@ import { takeSnapshot } from '../../cluster/snapshot.js';
 import { InputError, printable } from '../../documents/diagnostic.js';
 import type { JsonObject } from '../../documents/json.js';
 import { MAX_FILE_BYTES } from '../../documents/limits.js';
+import { counted } from '../../documents/phrases.js';
 import { toYaml } from '../../documents/print.js';
 import { jsonText } from '../../documents/printing/render.js';
 import { connectTo, kubeconfigOption } from '../cluster.js';
 import { addExamples, EXIT, type ExitCode } from '../command.js';
 import { printDiagnostics, type Io } from '../io.js';
 import { notEmpty } from '../options.js';
-import { counted } from '../reports/wording.js';
 import { writeWhole } from '../write-whole.js';
 
 interface Options {

@@ -3,13 +3,13 @@ import type { AuditOutcome, AuditResult, Reporter } from '../../audit/audit.js';
 import { PolicyReports } from '../../audit/policy-reports.js';
 import { printable } from '../../documents/diagnostic.js';
 import { formatPath } from '../../documents/json.js';
+import { counted } from '../../documents/phrases.js';
 import { toYaml } from '../../documents/print.js';
 import { labelOf, ruleName } from '../../testing/findings.js';
 import type { Io } from '../io.js';
 import { coloursFor, type Colours } from '../terminal.js';
 import { jsonText } from './json.js';
 import { tableOf } from './table.js';
-import { counted } from './wording.js';
 
 export const AUDIT_FORMATS = ['text', 'json', 'policyreport'] as const;
 export type AuditFormat = (typeof AUDIT_FORMATS)[number];

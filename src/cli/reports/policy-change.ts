@@ -1,11 +1,11 @@
 import { stringifyJson } from '../../documents/json.js';
+import { counted } from '../../documents/phrases.js';
 import { describeFinding } from '../../testing/findings.js';
 import type { Verdict } from '../../testing/manifests.js';
 import type { VerdictChange } from '../../testing/policy-change.js';
 import type { Colours } from '../terminal.js';
 import { identityOf, jsonText, judgementOf } from './json.js';
 import { headingOf, operationAsText, violationAsText } from './manifests-text.js';
-import { counted } from './wording.js';
 
 function summaryOf(changes: VerdictChange[], objects: number) {
   const having = (wanted: VerdictChange['effect']): number => changes.filter(({ effect }) => effect === wanted).length;

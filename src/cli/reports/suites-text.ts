@@ -1,11 +1,12 @@
 import { printable } from '../../documents/diagnostic.js';
+import { counted } from '../../documents/phrases.js';
 import type { CoverageReport } from '../../testing/coverage.js';
 import { ruleName } from '../../testing/findings.js';
 import type { Mismatch } from '../../testing/suites/format.js';
 import { hasFailed, type CaseResult, type SuiteResult, type SuiteRun } from '../../testing/suites/run.js';
 import type { Colours } from '../terminal.js';
 import { explanationsAsText } from './manifests-text.js';
-import { counted, coverageTotals, gapOf, placeOf, suiteTotals } from './wording.js';
+import { coverageTotals, gapOf, placeOf, suiteTotals } from './wording.js';
 
 export function suitesAsText(run: SuiteRun, colours: Colours): string {
   const { failed, skipped } = run.summary;

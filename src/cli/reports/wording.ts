@@ -1,13 +1,10 @@
 // The phrases that several reports share.
 import type { Position } from '../../documents/diagnostic.js';
 import { stringAt } from '../../documents/json.js';
+import { counted } from '../../documents/phrases.js';
 import type { CoverageReport, RuleCoverage } from '../../testing/coverage.js';
 import type { ManifestRun, Verdict } from '../../testing/manifests.js';
 import type { SuiteRun } from '../../testing/suites/run.js';
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 export function placeOf({ file, line }: Position): string {
   return `${file}:${line}`;

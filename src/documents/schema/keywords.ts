@@ -4,6 +4,8 @@ import type * as Re2 from 're2js';
 import { didYouMean } from '../diagnostic.js';
 import { isObject, jsonEquals, stringifyJson, type Json } from '../json.js';
 import { lazyRequire } from '../lazy-require.js';
+import { counted, either } from '../phrases.js';
+import { re2 } from '../re2.js';
 
 export type Schema = boolean | SchemaObject;
 type Schemas = Readonly<Record<string, Schema>>;
@@ -61,7 +63,6 @@ export interface Complaint {
 }
 
 const validator = lazyRequire<typeof Validator>('@cfworker/json-schema');
-const re2 = lazyRequire<typeof Re2>('re2js');
 const patterns = new Map<string, Re2.RE2JS>();
 const MAX_CACHED_PATTERNS = 1000;
 
@@ -89,10 +90,6 @@ function typeOf(value: Json): string {
   if (value === null) return 'null';
   if (typeof value === 'bigint' || Number.isInteger(value)) return 'integer';
   return Array.isArray(value) ? 'array' : typeof value;
-}
-
-export function either(words: readonly string[]): string {
-  return words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : words.join('');
 }
 
 export function wrongType(value: Json, types: readonly string[]): Complaint {
@@ -131,9 +128,8 @@ export function checkBounds(value: Json, schema: SchemaObject): string | undefin
 }
 
 function checkSize(size: number, least = 0, most = Infinity, unit: string): string | undefined {
-  const count = (amount: number): string => `${amount} ${unit}${amount === 1 ? '' : 's'}`;
-  if (size < least) return least === 1 ? 'must not be empty' : `must have at least ${count(least)}`;
-  return size > most ? `must have at most ${count(most)}` : undefined;
+  if (size < least) return least === 1 ? 'must not be empty' : `must have at least ${counted(least, unit)}`;
+  return size > most ? `must have at most ${counted(most, unit)}` : undefined;
 }
 
 function checkText(text: string, { minLength, maxLength, pattern, format }: SchemaObject): string | undefined {

@@ -1,6 +1,7 @@
 import { didYouMean, nearest } from '../diagnostic.js';
 import { getKey, isObject, jsonEquals, stringifyJson, type Json, type JsonObject, type Path } from '../json.js';
-import { checkBounds, checkKind, either, matchesPattern, wrongType, wrongValue } from './keywords.js';
+import { either } from '../phrases.js';
+import { checkBounds, checkKind, matchesPattern, wrongType, wrongValue } from './keywords.js';
 import type { Complaint, Schema, SchemaObject } from './keywords.js';
 
 export interface Mistake extends Complaint {

@@ -1,6 +1,6 @@
 // Regular expressions in RE2's syntax, matched in linear time.
 import type { Matcher, RE2JS } from 're2js';
-import { lazyRequire } from '../../documents/lazy-require.js';
+import { re2 } from '../../documents/re2.js';
 import { anyOf, fail, int, overload, string } from './overloads.js';
 import { Optional, type HostLibrary } from './values.js';
 
@@ -16,7 +16,6 @@ const MAX_REPLACED_LENGTH = 2 ** 22;
 const MAX_CACHED_PATTERNS = 512;
 const MAX_CACHED_INSTRUCTIONS = 200_000;
 
-const re2js = lazyRequire<typeof import('re2js')>('re2js');
 const cache = new Map<string, RE2JS>();
 let cachedInstructions = 0;
 
@@ -28,9 +27,9 @@ function compile(pattern: string): RE2JS {
     fail(`a regular expression that ignores case may have ${MAX_WIDE_RANGES} ranges beyond ASCII`);
   }
   try {
-    return re2js().RE2JS.compile(pattern);
+    return re2().RE2JS.compile(pattern);
   } catch (error) {
-    if (!(error instanceof re2js().RE2JSSyntaxException)) throw error;
+    if (!(error instanceof re2().RE2JSSyntaxException)) throw error;
     return fail(`invalid regular expression: ${error.getDescription()}`);
   }
 }

@@ -1,5 +1,5 @@
 // CEL's values as host functions see them.
-import { isObject, jsonInteger, setKey, type Json, type JsonObject } from '../../documents/json.js';
+import { jsonInteger, setKey, type Json, type JsonObject } from '../../documents/json.js';
 import type { Question } from '../facts.js';
 
 /** An `int` is a bigint and a `double` a number. */
@@ -78,12 +78,6 @@ export function typeName(value: Value): string {
   if (value instanceof Optional) return 'optional_type';
   if (value instanceof Opaque) return value.type;
   return Array.isArray(value) ? 'list' : 'map';
-}
-
-export function fromJson(json: Json): Value {
-  if (typeof json === 'number') return Number.isSafeInteger(json) ? BigInt(json) : json;
-  if (Array.isArray(json)) return json.map(fromJson);
-  return isObject(json) ? new Map(Object.entries(json).map(([key, item]) => [key, fromJson(item)])) : json;
 }
 
 /** Throws for a value that no Kubernetes object can hold. */

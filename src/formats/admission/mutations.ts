@@ -16,7 +16,7 @@ function partialObject(name: string): CelType {
 }
 
 /** The types of `JSONPatch{…}`, `Object{…}` and `Object.spec{…}`. */
-export function patchType(name: string): CelType | undefined {
+function patchType(name: string): CelType | undefined {
   if (name === 'JSONPatch') return JSON_PATCH;
   return name === 'Object' || name.startsWith('Object.') ? partialObject(name) : undefined;
 }

@@ -1,16 +1,9 @@
 // What the API server accepts in an admission policy and its binding, as JSON Schema.
 import type { JsonObject } from '../../documents/json.js';
+import { fields, listOf } from '../../documents/schema/build.js';
 
 const text = { type: 'string' };
 const name = { type: 'string', minLength: 1 };
-
-export function fields(properties: JsonObject, required: string[] = []): JsonObject {
-  return { type: 'object', properties, required, additionalProperties: false };
-}
-
-export function listOf(items: JsonObject, limits: JsonObject = {}): JsonObject {
-  return { type: 'array', items, ...limits };
-}
 
 export const labelSelector = fields({
   matchLabels: { type: 'object', additionalProperties: text },

@@ -1,5 +1,6 @@
 // The fields of Gatekeeper's kinds. A misspelt one would widen or narrow a policy unseen, so it is an error.
-import { fields, labelSelector, listOf } from '../admission/schemas.js';
+import { fields, listOf } from '../../documents/schema/build.js';
+import { labelSelector } from '../admission/schemas.js';
 
 const TEXT = { type: 'string' };
 const ANYTHING = {};

@@ -1,6 +1,7 @@
 // What Kyverno's definitions accept in a policy and an exception, as JSON Schema.
 import type { JsonObject } from '../../documents/json.js';
-import { fields, fieldSchemas, kindWith, listOf } from '../admission/schemas.js';
+import { fields, listOf } from '../../documents/schema/build.js';
+import { fieldSchemas, kindWith } from '../admission/schemas.js';
 
 const text = { type: 'string' };
 const flag = { type: 'boolean' };

@@ -5,7 +5,7 @@ import { fieldsOf, schemaOf, structNamed, type Schema } from '../schema.js';
 /** A schema, or what stands for one where there is none. */
 export type Shape = Schema | { type: 'unknown'; isMetadata?: boolean };
 
-export const UNKNOWN: Shape = { type: 'unknown' };
+const UNKNOWN: Shape = { type: 'unknown' };
 
 /** Names that mean in a custom resource what they mean in a pod, with the type that has them. */
 const POD_FIELDS: Record<string, readonly string[]> = {

@@ -1,5 +1,6 @@
 // Takes as many changes to a set of policies as can be taken, so that a bad one holds back only itself.
 import { InputError, type Diagnostic } from '../../documents/diagnostic.js';
+import { messageOf } from '../../engine/inquiry.js';
 
 /** By the name of the file or object, which is also the `file` of its diagnostics. */
 export type Sources<Version> = ReadonlyMap<string, Version>;
@@ -55,5 +56,5 @@ export async function takeChanges<Version, Built>(
 
 export function errorsOf(error: unknown): Diagnostic[] {
   if (error instanceof InputError) return error.diagnostics.filter(({ severity }) => severity === 'error');
-  return [{ severity: 'error', message: error instanceof Error ? error.message : String(error) }];
+  return [{ severity: 'error', message: messageOf(error) }];
 }

@@ -14,7 +14,7 @@ export interface Url {
 }
 
 /** `message` says what is wrong without quoting the URL. `wording` is Go's, which does. */
-export class UrlError extends Error {
+class UrlError extends Error {
   constructor(
     message: string,
     readonly wording = message,

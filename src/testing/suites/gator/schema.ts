@@ -1,3 +1,5 @@
+import { fields } from '../../../documents/schema/build.js';
+
 export interface Assertion {
   /** YAML reads a bare `yes` or `no` as a boolean. The default is yes. */
   violations?: number | boolean | 'yes' | 'no';
@@ -31,12 +33,6 @@ export interface GatorSuite {
 
 const TEXT = { type: 'string' };
 const FLAG = { type: 'boolean' };
-const fields = (properties: object, ...required: string[]): object => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
-});
 
 const ASSERTION = fields({
   violations: { anyOf: [{ type: 'integer', minimum: 0 }, { enum: ['yes', 'no', true, false] }] },
@@ -50,8 +46,7 @@ const CASE = fields(
     assertions: { type: 'array', items: ASSERTION, minItems: 1 },
     skip: FLAG,
   },
-  'object',
-  'assertions',
+  ['object', 'assertions'],
 );
 const TEST = fields(
   {
@@ -63,8 +58,7 @@ const TEST = fields(
     invalid: FLAG,
     skip: FLAG,
   },
-  'template',
-  'constraint',
+  ['template', 'constraint'],
 );
 
 export const SUITE = {

@@ -3,7 +3,7 @@ import { InputError, throwIfErrors } from '../../../documents/diagnostic.js';
 import type { SourceDocument } from '../../../documents/document.js';
 import { isObject, valueAt, type Json, type JsonObject, type Path } from '../../../documents/json.js';
 import { checkSchema } from '../../../documents/schema.js';
-import { fields, listOf } from '../../../formats/admission/schemas.js';
+import { fields, listOf } from '../../../documents/schema/build.js';
 import type { Operation } from '../../../kubernetes/admission.js';
 import { isEmpty } from '../../../kubernetes/decode.js';
 import { listAt, objectAt } from '../../../kubernetes/fields.js';

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../../documents/json.js';
+import { fields } from '../../../documents/schema/build.js';
 import type { Operation } from '../../../kubernetes/admission.js';
 
 export interface Expectations {
@@ -46,12 +47,6 @@ const sources = (description: string): JsonObject => ({
   type: 'array',
   items: { type: ['string', 'object'] },
   description,
-});
-const fields = (properties: JsonObject, required: string[] = []): JsonObject => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
 });
 
 export function policyTestSchema(): JsonObject {
