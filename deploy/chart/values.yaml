@@ -65,7 +65,7 @@ disruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# docs/operations.md shows how the memory limit follows from the server's own limits.
+# docs/limits.md shows how the memory limit follows from the server's own limits.
 resources:
   requests:
     cpu: 100m
