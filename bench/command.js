@@ -1,9 +1,10 @@
 // `policy test` as a whole process. PODS names a folder of manifests to use in place of the generated ones.
 import { deepStrictEqual } from 'node:assert';
 import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { programPath } from '../test/e2e/support/programs.js';
 import { inTurns, median } from './support/timing.js';
-import { CHECKS, POLICY, REGO, podFolder } from './support/workload.js';
+import { CHECKS, POLICY, REGO, podFolder, root } from './support/workload.js';
 
 // Extra certificates slow every start of Node alike, which would flatter the ratio to `node -e 0`.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
@@ -51,13 +52,19 @@ export default async function* measure() {
     atLeast: 1.5,
   };
 
-  const [cold, bare] = await secondsOf(21, [() => policyTest(pods.file), () => run(process.execPath, '-e', '0')]);
+  const builtIns = join(root, 'examples', 'builds', 'policies');
+  const [bare, cold, coldWithBuiltIns] = await secondsOf(31, [
+    () => run(process.execPath, '-e', '0'),
+    () => policyTest(pods.file),
+    () => run(process.execPath, POLICY, 'test', '-p', builtIns, pods.file),
+  ]);
   const milliseconds = (seconds) => `${Math.round(seconds * 1000)} ms`;
-  yield {
-    measure: '`policy test` on one file, cold',
-    ours: milliseconds(cold),
+  const row = (time) => ({
+    ours: milliseconds(time),
     against: `\`node -e 0\`: ${milliseconds(bare)}`,
-    ratio: cold / bare,
+    ratio: time / bare,
     atMost: 3,
-  };
+  });
+  yield { measure: '`policy test` on one file, cold', ...row(cold) };
+  yield { measure: 'The same, compiling two built-ins', ...row(coldWithBuiltIns) };
 }

@@ -4,6 +4,7 @@ import express, { type Router } from 'express';
 import { printable } from '../documents/diagnostic.js';
 import { MalformedReviewError, type Decision } from '../engine/decision.js';
 import type { Engine } from '../engine/engine.js';
+import { messageOf } from '../engine/inquiry.js';
 import { reviewOf } from '../engine/response.js';
 import type { Phase } from '../formats/rules.js';
 import { AdmissionMetrics, type RequestResult } from './admission-metrics.js';
@@ -69,7 +70,7 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
       } catch (error) {
         if (error instanceof MalformedReviewError) return fail('malformed', 400, error.message);
         if (error instanceof NotReadyError) return fail('refused', 503, error.message);
-        const message = error instanceof Error ? error.message : String(error);
+        const message = messageOf(error);
         log?.error({ phase, error: message }, 'cannot decide');
         fail('error', 500, `internal error: ${message}`);
       } finally {
