@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 const LAUNCHER = 'dist/bin/policy.cjs';
 
 /** What `policy test` may need on its way. All other packages are loaded from node_modules, when a command asks. */
-const BUNDLED = ['@open-policy-agent/opa-wasm', 'commander', 'fastest-levenshtein', 'js-yaml', 'picocolors', 're2js'];
+const BUNDLED = ['@open-policy-agent/opa-wasm', 'commander', 'fastest-levenshtein', 'js-yaml', 're2js'];
 
 const common = { bundle: true, platform: 'node', target: 'node20', define: { 'import.meta.dirname': '__dirname' } };
 

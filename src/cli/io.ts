@@ -1,11 +1,16 @@
 import { renderDiagnostic, type Diagnostic } from '../documents/diagnostic.js';
 
-export type Output = NodeJS.WritableStream & { isTTY?: boolean; columns?: number };
+export interface Output {
+  write(text: string, written?: () => void): unknown;
+  readonly isTTY?: boolean;
+}
 
 /** All that a command takes from its process, so that a test can run it in its own. */
 export interface Io {
   readonly stdout: Output;
   readonly stderr: Output;
+  /** Standard output that never makes the writer wait. The default is `stdout`. */
+  openLog?(): Output;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** For a command that runs until told to stop. Asking for it takes over the first SIGINT and SIGTERM. */
   stopSignal(): AbortSignal;

@@ -1,30 +1,17 @@
 // The `policy` command's process. The commands themselves are listed in program.ts.
 import { EXIT, type ExitCode } from './command.js';
-import type { Io, Output } from './io.js';
+import type { Io } from './io.js';
 import { describeFailure, runCommand } from './program.js';
+import { flushStreams, outputLost, outputTo, streamTo } from './standard-output.js';
 
-const opened = new Set<Output>();
-let outputLost = false;
-
-/** A reader that has seen enough, such as `head`, changes no verdict. A full disk does. */
-function guarded(stream: Output): Output {
-  if (opened.has(stream)) return stream;
-  opened.add(stream);
-  return stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE' || error.code === 'ERR_STREAM_DESTROYED' || outputLost) return;
-    outputLost = true;
-    io.stderr.write(`error: cannot write the output: ${error.message}\n`);
-  });
-}
-
-// Node opens a standard stream when it is first read, which takes milliseconds.
 const io: Io = {
   get stdout() {
-    return guarded(process.stdout);
+    return outputTo(1);
   },
   get stderr() {
-    return guarded(process.stderr);
+    return outputTo(2);
   },
+  openLog: () => streamTo(1),
   env: process.env,
   stopSignal() {
     const stop = new AbortController();
@@ -38,8 +25,8 @@ const io: Io = {
 };
 
 async function exit(code: ExitCode): Promise<never> {
-  for (const stream of opened) await new Promise((flushed) => stream.write('', () => setImmediate(flushed)));
-  process.exit(outputLost ? EXIT.error : code);
+  await flushStreams();
+  process.exit(outputLost() ? EXIT.error : code);
 }
 
 process.on('uncaughtException', (error) => {

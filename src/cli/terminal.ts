@@ -1,12 +1,19 @@
 // What a terminal gets and a log does not: colour and progress.
-import picocolors from 'picocolors';
+import type Picocolors from 'picocolors';
+import { lazyRequire } from '../documents/lazy-require.js';
 import type { Io, Output } from './io.js';
 
-export type Colours = ReturnType<typeof picocolors.createColors>;
+export type Colours = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan', (text: string) => string>;
+
+const PLAIN: Colours = { bold: String, dim: String, red: String, green: String, yellow: String, cyan: String };
+
+/** Loading it opens Node's stream for stdout, which a pipe is otherwise spared. */
+const picocolors = lazyRequire<typeof Picocolors>('picocolors');
 
 export function coloursFor(stream: Output, { FORCE_COLOR, NO_COLOR, TERM }: Io['env']): Colours {
   const onTerminal = stream.isTTY === true && TERM !== 'dumb';
-  return picocolors.createColors(!NO_COLOR && (FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : onTerminal));
+  const wanted = !NO_COLOR && (FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : onTerminal);
+  return wanted ? picocolors().createColors(true) : PLAIN;
 }
 
 const QUIET_MS = 400;

@@ -1,5 +1,4 @@
 // One JSON object a line. No line holds a request's objects or a patch's values.
-import type { Writable } from 'node:stream';
 import { pino, type Logger } from 'pino';
 import { formatPath } from '../documents/json.js';
 import type { Decision } from '../engine/decision.js';
@@ -12,9 +11,9 @@ const MAX_UNWRITTEN_BYTES = 4 * 2 ** 20;
 const MAX_ENTRIES = 20;
 const MAX_TEXT = 500;
 
-export function createLog(output: NodeJS.WritableStream, level: string): Log {
+export function createLog(output: { write(line: string): unknown; writableLength?: number }, level: string): Log {
   const write = (line: string): void => {
-    if (!((output as Writable).writableLength > MAX_UNWRITTEN_BYTES)) output.write(line);
+    if ((output.writableLength ?? 0) <= MAX_UNWRITTEN_BYTES) output.write(line);
   };
   const formatters = { level: (label: string) => ({ level: label }) };
   return pino({ level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters }, { write });

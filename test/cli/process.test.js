@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
 import { folderWith, POLICY_BIN, spawnPolicy } from '../support/cli.js';
 import { pod, podSpec, stream, trustedImages } from '../support/manifests.js';
@@ -44,4 +45,15 @@ test('reports for CI name files from the working folder', (t) => {
   const at = folderWith(t, { 'policy.json': trustedImages(), 'my app/pod.json': pod(podSpec('redis')) });
   const { stdout } = spawnPolicy(['test', '-p', 'policy.json', '-o', 'sarif', at('my app')], { cwd: at() });
   t.is(JSON.parse(stdout).runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri, 'my%20app/pod.json');
+});
+
+test('a pipe that is shared with a parent, which has made it non-blocking, gets all the output', async (t) => {
+  const at = folderWith(t, { 'policy.json': trustedImages(), 'pods.json': many });
+  const args = [POLICY_BIN, 'test', '-p', at('policy.json'), '-o', 'json', at('pods.json')];
+  // Opening its own stream is what changes the pipe, and a spawn would change it back.
+  const parent = `require('node:child_process').spawn(process.execPath, process.argv.slice(1), { stdio: 'inherit' }); process.stdout;`;
+  const child = spawn(process.execPath, ['-e', parent, '--', ...args]);
+  const chunks = [];
+  for await (const chunk of child.stdout) chunks.push(await sleep(5, chunk));
+  t.is(JSON.parse(Buffer.concat(chunks)).results.length, 200);
 });

@@ -113,7 +113,10 @@ export async function run(_args: string[], options: Options, io: Io): Promise<Ex
         }
       : undefined;
   collectEagerly();
-  const running = { shutdownDelayMs: options.shutdownDelay * 1000, log: createLog(io.stdout, options.logLevel) };
+  const running = {
+    shutdownDelayMs: options.shutdownDelay * 1000,
+    log: createLog(io.openLog?.() ?? io.stdout, options.logLevel),
+  };
   await serve(
     { policies, context, client, clusterPolicies, digestKey, host, port, metricsPort, tls, webhooks, ...running },
     stop,
