@@ -1,21 +1,10 @@
 // `policy test` as a whole process. PODS names a folder of manifests to use in place of the generated ones.
 import { deepStrictEqual } from 'node:assert';
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { programPath } from '../test/e2e/support/programs.js';
+import { run } from './support/process.js';
 import { inTurns, median } from './support/timing.js';
 import { CHECKS, POLICY, REGO, podFolder, root } from './support/workload.js';
-
-// Extra certificates slow every start of Node alike, which would flatter the ratio to `node -e 0`.
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-
-/** Exit code 1 is a verdict. Anything higher means that the work was not done. */
-export function run(program, ...args) {
-  const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30, env });
-  if (status !== 0 && status !== 1) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
-  return { seconds: (performance.now() - start) / 1000, stdout, stderr };
-}
 
 const policyTest = (...args) => run(process.execPath, POLICY, 'test', '-p', CHECKS, ...args);
 const conftest = (...args) =>
@@ -53,11 +42,10 @@ export default async function* measure() {
   };
 
   const builtIns = join(root, 'examples', 'builds', 'policies');
-  const [bare, cold, coldWithBuiltIns] = await secondsOf(31, [
-    () => run(process.execPath, '-e', '0'),
-    () => policyTest(pods.file),
-    () => run(process.execPath, POLICY, 'test', '-p', builtIns, pods.file),
-  ]);
+  const commands = [['-e', '0'], ...[CHECKS, builtIns].map((policies) => [POLICY, 'test', '-p', policies, pods.file])];
+  const timer = join(import.meta.dirname, 'support', 'start-times.js');
+  const { stdout } = run(process.execPath, timer, JSON.stringify(commands.map((args) => [process.execPath, ...args])));
+  const [bare, cold, coldWithBuiltIns] = JSON.parse(stdout);
   const milliseconds = (seconds) => `${Math.round(seconds * 1000)} ms`;
   const row = (time) => ({
     ours: milliseconds(time),

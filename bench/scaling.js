@@ -1,17 +1,27 @@
 // Time and memory at 10 and 100 times the usual input. A ratio of 1 is in step with the input, and less is better.
 import { ok } from 'node:assert';
 import { loadEngine } from '#src/index.js';
-import { run } from './command.js';
 import { imagePolicy } from './engine.js';
+import { run } from './support/process.js';
 import { mebibytes, microseconds, microsecondsOf } from './support/timing.js';
 import { CHECKS, POLICY, allowedReview, podFolder, policyFile, reviewWith, scratchFile } from './support/workload.js';
 
 const SCALES = [1, 10, 100];
 
-async function timeOf(engine, review) {
-  ok((await engine.validate(review)).response.allowed);
-  const [time] = await microsecondsOf([() => engine.validate(review)], { rounds: 5 });
-  return { time, memory: engine.memoryBytes };
+/** V8 optimises a Wasm function after a number of calls, which a large input takes longer to reach. */
+const WARM_UP_CALLS = 5000;
+
+async function inEngine(workAt) {
+  const works = [];
+  for (const scale of SCALES) works.push(await workAt(scale));
+  const calls = works.map(
+    ({ engine, review }) =>
+      () =>
+        engine.validate(review),
+  );
+  for (const call of calls) for (let n = 0; n < WARM_UP_CALLS; n++) ok((await call()).response.allowed);
+  const times = await microsecondsOf(calls);
+  return works.map(({ engine }, step) => ({ time: times[step], memory: engine.memoryBytes }));
 }
 
 async function largerPod(scale) {
@@ -21,12 +31,12 @@ async function largerPod(scale) {
     spec.containers = repeated(spec.containers);
     spec.volumes = repeated(spec.volumes);
   });
-  return timeOf(await loadEngine({ policies: [CHECKS] }), review);
+  return { engine: await loadEngine({ policies: [CHECKS] }), review };
 }
 
 async function morePolicies(scale) {
   const specs = Array.from({ length: 10 * scale }, (_, n) => imagePolicy(n));
-  return timeOf(await loadEngine({ policies: [policyFile('scaled.yaml', specs)] }), allowedReview);
+  return { engine: await loadEngine({ policies: [policyFile('scaled.yaml', specs)] }), review: allowedReview };
 }
 
 function moreFiles(scale) {
@@ -49,13 +59,12 @@ function moreFiles(scale) {
 
 export default async function* measure() {
   const kinds = [
-    ['A pod of 2 containers', largerPod, microseconds],
-    ['10 matching policies', morePolicies, microseconds],
-    ['A folder of 450 files', moreFiles, (seconds) => `${seconds.toFixed(2)} s`],
+    ['A pod of 2 containers', () => inEngine(largerPod), microseconds],
+    ['10 matching policies', () => inEngine(morePolicies), microseconds],
+    ['A folder of 450 files', () => SCALES.map(moreFiles), (seconds) => `${seconds.toFixed(2)} s`],
   ];
-  for (const [name, measureAt, formatTime] of kinds) {
-    const results = [];
-    for (const scale of SCALES) results.push(await measureAt(scale));
+  for (const [name, measureScales, formatTime] of kinds) {
+    const results = await measureScales();
     const format = ({ time, memory }) => `${formatTime(time)}, ${mebibytes(memory)}`;
     for (const step of [1, 2]) {
       const [now, before] = [results[step], results[step - 1]];

@@ -32,6 +32,12 @@ const lazyDependencies = {
     bundler.onLoad({ filter: /^child_process$/, namespace: 'lazy' }, () => ({
       contents: `module.exports = new Proxy({}, { get: (_, name) => require('node:child_process')[name] });`,
     }));
+    // re2js decodes Unicode's case table for any literal, even where the answer cannot matter.
+    bundler.onLoad({ filter: /re2js.build.index\.cjs$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      const test = 'runes.length !== 1 || Unicode.simpleFold(runes[0]) === runes[0]';
+      return { contents: source.replace(test, `flags === 0 || ${test}`) };
+    });
     // A bundler follows a plain `require`, and still runs the package only when it is reached.
     bundler.onLoad({ filter: /lazy-require\.ts$/ }, () => ({
       contents: `export const lazyRequire = (name) => () => (name === 're2js' ? require('re2js') : require(name));`,
@@ -78,7 +84,9 @@ export async function buildCommand() {
     alias: { 'js-yaml': createRequire(import.meta.url).resolve('js-yaml') },
     supported: { 'dynamic-import': false },
     minify: true,
-    banner: { js: '(function (require, __dirname) {' },
+    // The global `performance` loads a dozen of Node's modules, and all that the command wants of it is a steady clock.
+    define: { ...common.define, 'performance.now': 'steadyClock' },
+    banner: { js: '(function (require, __dirname) { const steadyClock = () => process.uptime() * 1000;' },
     footer: { js: '})' },
     lineLimit: 200,
     metafile: true,

@@ -1,6 +1,6 @@
 // The process's own stdout and stderr. Node's streams for them take milliseconds to load, so a pipe or a file gets
 // plain writes, which also leaves nothing to flush at the end.
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync, statSync, writeSync } from 'node:fs';
 import type { Output } from './io.js';
 
 type Descriptor = 1 | 2;
@@ -47,13 +47,17 @@ function plainOutput(descriptor: Descriptor): Output {
   };
 }
 
+function mayBeTerminal(descriptor: Descriptor): boolean {
+  const stats = fstatSync(descriptor);
+  return stats.isCharacterDevice() && stats.rdev !== statSync('/dev/null', { throwIfNoEntry: false })?.rdev;
+}
+
 const outputs = new Map<Descriptor, Output>();
 
 export function outputTo(descriptor: Descriptor): Output {
   let output = outputs.get(descriptor);
   if (!output) {
-    const mayBeTerminal = fstatSync(descriptor).isCharacterDevice();
-    output = mayBeTerminal ? streamTo(descriptor) : plainOutput(descriptor);
+    output = mayBeTerminal(descriptor) ? streamTo(descriptor) : plainOutput(descriptor);
     outputs.set(descriptor, output);
   }
   return output;
