@@ -62,8 +62,13 @@ function fillCodeCache() {
     ['test', '-p', 'bench/workload/checks.yaml', 'examples/builds/manifests'],
     ['test', '-p', 'examples/builds/policies', 'examples/builds/manifests'],
   ];
+  // A cache remembers which functions V8's baseline compiler took up, and every start would compile those again. So
+  // that compiler is off while a run works, and on when the cache is read and written, since the flags must match.
+  const script = `const { setFlagsFromString } = require('node:v8');
+    process.on('exit', () => setFlagsFromString('--sparkplug'));
+    require('./${LAUNCHER}').start({ saveCache: true });
+    setFlagsFromString('--no-sparkplug');`;
   for (const args of runs) {
-    const script = `require('./${LAUNCHER}').start({ saveCache: true })`;
     try {
       execFileSync(process.execPath, ['-e', script, 'policy', ...args], { stdio: 'ignore' });
     } catch (error) {

@@ -1,8 +1,10 @@
 // What only a real process shows.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Script } from 'node:vm';
 import test from 'ava';
 import { folderWith, POLICY_BIN, spawnPolicy } from '../support/cli.js';
 import { pod, podSpec, stream, trustedImages } from '../support/manifests.js';
@@ -56,4 +58,21 @@ test('a pipe that is shared with a parent, which has made it non-blocking, gets 
   const chunks = [];
   for await (const chunk of child.stdout) chunks.push(await sleep(5, chunk));
   t.is(JSON.parse(Buffer.concat(chunks)).results.length, 200);
+});
+
+test('V8 accepts the code cache that the build made', (t) => {
+  const read = (name) => readFileSync(join(dirname(POLICY_BIN), name));
+  const script = new Script(read('command.js').toString(), { cachedData: read('command.cache') });
+  t.false(script.cachedDataRejected);
+});
+
+test('the bundled re2js folds case where a pattern asks for it, and nowhere else', (t) => {
+  const holds = [`'K'.matches('(?i)k')`, `'É'.matches('(?i)é')`, `!'K'.matches('k')`, `!'É'.matches('é')`];
+  const rules = holds.map((validate, n) => ({ name: `r${n}`, validate, message: 'no' }));
+  const at = folderWith(t, {
+    'policy.json': { ...trustedImages(), spec: { match: { kinds: ['Pod'] }, rules } },
+    'pod.json': pod(podSpec('redis')),
+  });
+  const { code, stdout } = spawnPolicy(['test', '-p', at('policy.json'), at('pod.json')]);
+  t.deepEqual([code, stdout.trim()], [0, '1 object: 1 allowed, 0 denied']);
 });
