@@ -4,14 +4,22 @@ import { formatTimestamp, MILLISECOND } from '../../cel/go/time.js';
 import type { Json, JsonObject } from '../../documents/json.js';
 import { lazyRequire } from '../../documents/lazy-require.js';
 import { withDoubles } from './embedded.js';
+import { formatAddress, isIpv4Mapped, parseAddress } from './go/netip.js';
 import { fail, overload, string } from './overloads.js';
 import type { HostLibrary } from './values.js';
 
 type Signed = X509.X509Certificate | X509.Pkcs10CertificateRequest;
 
+/** The library does not promise this shape, so a test reads each type of text. */
+interface NamePart {
+  type: string;
+  value: Partial<Record<`${'utf8' | 'printable' | 'ia5' | 'teletex' | 'bmp'}String`, string>>;
+}
+
 const MAX_LENGTH = 64 * 1024;
 const RSA = 1;
-const NAME_LISTS = { Country: 'C', Organization: 'O', OrganizationalUnit: 'OU', Locality: 'L', Province: 'ST' };
+/** By the last part of each one's identifier. */
+const NAME_LISTS = { Country: 6, Organization: 10, OrganizationalUnit: 11, Locality: 7, Province: 8 };
 
 const loadReflection = lazyRequire('reflect-metadata');
 const loadLibrary = lazyRequire<typeof X509>('@peculiar/x509');
@@ -26,16 +34,36 @@ const orNull = (items: Json[] | undefined): Json => (items?.length ? items : nul
 const base64 = (bytes: ArrayBuffer): string => Buffer.from(bytes).toString('base64');
 const timeOf = (date: Date): string => formatTimestamp({ nanos: BigInt(date.getTime()) * MILLISECOND, offset: 0n });
 
+/** Go drops the zero that ends a BMPString, and skips the other types of value, which the library would make text of. */
+function textOf({ value }: NamePart): string {
+  const text = value.utf8String ?? value.printableString ?? value.ia5String ?? value.teletexString;
+  return text ?? value.bmpString?.replace(/\0$/, '') ?? fail('not text');
+}
+
 function nameOf(name: X509.Name): JsonObject {
+  const parts = [...(name as unknown as { asn: NamePart[][] }).asn].flatMap((set) => [...set]);
+  const texts = (id: number): string[] => parts.filter(({ type }) => type === `2.5.4.${id}`).map(textOf);
   return {
-    ...Object.fromEntries(Object.entries(NAME_LISTS).map(([field, key]) => [field, orNull(name.getField(key))])),
-    CommonName: name.getField('CN').at(-1) ?? '',
-    SerialNumber: name.getField('2.5.4.5').at(-1) ?? '',
+    ...Object.fromEntries(Object.entries(NAME_LISTS).map(([field, id]) => [field, orNull(texts(id))])),
+    CommonName: texts(3).at(-1) ?? '',
+    SerialNumber: texts(5).at(-1) ?? '',
   };
 }
 
-function extensionOf<T>({ extensions }: Signed, type: abstract new (...args: never[]) => T): T | undefined {
-  return extensions.find((extension) => extension instanceof type) as T | undefined;
+/** Go reads every list of extensions in a request, and the library's `extensions` only the first. */
+function extensionsOf(signed: Signed): X509.Extension[] {
+  if (!('attributes' in signed)) return signed.extensions;
+  return signed.attributes.flatMap((one) => (one instanceof library().ExtensionsAttribute ? one.items : []));
+}
+
+/** Go writes an IPv4-mapped address as IPv4. */
+function addressText(text: string): string {
+  const address = parseAddress(text) ?? fail('not an address');
+  return formatAddress(isIpv4Mapped(address) ? { ...address, bits: 32 } : address);
+}
+
+function extensionOf<T>(signed: Signed, type: abstract new (...args: never[]) => T): T | undefined {
+  return extensionsOf(signed).find((extension) => extension instanceof type) as T | undefined;
 }
 
 function commonFields(signed: Signed): JsonObject {
@@ -43,23 +71,23 @@ function commonFields(signed: Signed): JsonObject {
   const key = createPublicKey({ key: Buffer.from(signed.publicKey.rawData), format: 'der', type: 'spki' });
   const { n = '', e = '' } = key.asymmetricKeyType === 'rsa' ? key.export({ format: 'jwk' }) : fail('not RSA');
   const integerOf = (text: string): bigint => BigInt(`0x${Buffer.from(text, 'base64url').toString('hex')}`);
-  const names = extensionOf(signed, library().SubjectAlternativeNameExtension)?.names.items;
-  const namesOf = (type: string): Json => orNull(names?.filter((name) => name.type === type).map(({ value }) => value));
+  const names = extensionOf(signed, library().SubjectAlternativeNameExtension)?.names.items ?? [];
+  const namesOf = (type: string): string[] => names.filter((name) => name.type === type).map(({ value }) => value);
   return {
     Raw: base64(signed.rawData),
     Signature: base64(signed.signature),
     PublicKeyAlgorithm: RSA,
     PublicKey: { N: String(integerOf(n)), E: Number(integerOf(e)) },
     Extensions: orNull(
-      signed.extensions.map(({ type, critical, value }) => ({
+      extensionsOf(signed).map(({ type, critical, value }) => ({
         Id: type.split('.').map(Number),
         Critical: critical,
         Value: base64(value),
       })),
     ),
-    DNSNames: namesOf('dns'),
-    EmailAddresses: namesOf('email'),
-    IPAddresses: namesOf('ip'),
+    DNSNames: orNull(namesOf('dns')),
+    EmailAddresses: orNull(namesOf('email')),
+    IPAddresses: orNull(namesOf('ip').map(addressText)),
   };
 }
 
@@ -87,14 +115,24 @@ function certificateFields(certificate: X509.X509Certificate): JsonObject {
   };
 }
 
-/** Only the first PEM block is read. The library's own messages could quote the text, which may be a Secret's. */
-function decode(text: string): JsonObject {
+/** Go passes over a block with any flaw and reads the next, so a flawed one must not be taken for the certificate. */
+function firstBlock(text: string): { type: string; bytes: Uint8Array<ArrayBuffer> } {
   const start = text.indexOf('-----BEGIN ');
-  const block = /^-----BEGIN (CERTIFICATE(?: REQUEST)?)-----([\s\w+/=]*)-----END \1-----/;
-  const [, type, body = ''] = block.exec(text.slice(start, start + MAX_LENGTH)) ?? [];
-  if (!type) fail('the text does not begin with a certificate or a certificate request, as PEM of at most 64 KiB');
+  const block =
+    /^-----BEGIN (CERTIFICATE(?: REQUEST)?)-----[ \t]*\r?\n([A-Za-z\d+/= \t\r\n]*)\n-----END \1-----[ \t]*(?:\r?\n|$)/;
+  const [whole = '', type, body = ''] = block.exec(text.slice(start, start + MAX_LENGTH + 1)) ?? [];
+  const bytes = Buffer.from(body, 'base64');
+  const isAtLineStart = start === 0 || text[start - 1] === '\n';
+  if (!type || !isAtLineStart || whole.length > MAX_LENGTH || bytes.toString('base64') !== body.replace(/\s/g, '')) {
+    fail('the text does not begin with a certificate or a certificate request, as PEM of at most 64 KiB');
+  }
+  return { type, bytes: new Uint8Array(bytes) };
+}
+
+/** The library's own messages could quote the text, which may be a Secret's. */
+function decode(text: string): JsonObject {
+  const { type, bytes } = firstBlock(text);
   const { X509Certificate, Pkcs10CertificateRequest } = library();
-  const bytes = new Uint8Array(Buffer.from(body, 'base64'));
   try {
     if (type === 'CERTIFICATE') return certificateFields(new X509Certificate(bytes));
     const request = new Pkcs10CertificateRequest(bytes);

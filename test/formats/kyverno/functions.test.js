@@ -98,7 +98,7 @@ test('bad arguments are errors that do not quote them', async (t) => {
     [`regex.replace(${thousand}, '', ${thousand} + ${thousand})`]: 'the text is too long for this regular expression',
     "x509.decode('S3CRET')":
       'the text does not begin with a certificate or a certificate request, as PEM of at most 64 KiB',
-    "x509.decode('-----BEGIN CERTIFICATE-----S3CRET-----END CERTIFICATE-----')":
+    "x509.decode('-----BEGIN CERTIFICATE-----\\nS3CRETAA\\n-----END CERTIFICATE-----')":
       'the certificate is malformed, or its key is not RSA',
     "listObjToMap([], [{}], 'k', 'v')": 'the two lists differ in length',
     'math.abs(-9223372036854775807 - 1)': 'integer overflow',
