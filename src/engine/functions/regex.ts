@@ -12,42 +12,91 @@ const MAX_WIDE_RANGES = 32;
 /** Each of `findAll`'s searches can read to the end of the text. Few do, so only time can tell when to give up. */
 const MAX_FIND_ALL_MS = 1000;
 const MAX_REPLACED_LENGTH = 2 ** 22;
-/** Patterns may come from the objects under review, so the cache is bounded both in entries and in instructions. */
+/** A class such as `\pL` has hundreds of ranges, which the parser copies and sorts for each mention. */
+const MAX_UNICODE_CLASSES = 256;
+/** Sizes are in instructions, each of which takes about this much memory, beside the ranges of its class. */
+const INSTRUCTION_BYTES = 256;
+const MAX_SIZE = 100_000;
+/** Patterns may come from the objects under review, so the cache is bounded both in entries and in size. */
 const MAX_CACHED_PATTERNS = 512;
-const MAX_CACHED_INSTRUCTIONS = 200_000;
+const MAX_CACHED_SIZE = 200_000;
 
-const cache = new Map<string, RE2JS>();
-let cachedInstructions = 0;
+/** A node of re2js's syntax tree. It does not promise this shape, so package.json pins its version. */
+interface Syntax {
+  op: number;
+  runes: Int32Array;
+  subs: Syntax[];
+}
+const LITERAL = 2;
+
+const cache = new Map<string, { regex: RE2JS; size: number }>();
+let cachedSize = 0;
 
 const tooLong = (): never => fail('the text is too long for this regular expression');
+const total = <T>(items: T[], sizeOf: (item: T) => number): number => items.reduce((sum, one) => sum + sizeOf(one), 0);
+const instructionSize = ({ runes }: Pick<Syntax, 'runes'>): number => 1 + (4 * runes.length) / INSTRUCTION_BYTES;
+const treeSize = (node: Syntax): number =>
+  node.op === LITERAL ? node.runes.length : instructionSize(node) + total(node.subs, treeSize);
+
+/** A counted repetition is compiled as that many copies, so a short pattern can take gigabytes. */
+function isTooLarge(pattern: string): boolean {
+  if (!/\{\d/.test(pattern)) return false;
+  // Even parsing makes a node for each optional copy.
+  if (total([...pattern.matchAll(/\{\d+,(\d{1,4})\}/g)], ([, most]) => Number(most)) > MAX_SIZE / 2) return true;
+  const parsed = new (re2().RE2Set)();
+  parsed.add(pattern);
+  return total(parsed.regexps, treeSize) > MAX_SIZE;
+}
 
 function compile(pattern: string): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) fail(`a regular expression may have ${MAX_PATTERN_LENGTH} characters`);
   if (/\(\?[msU]*i/.test(pattern) && (pattern.match(/-(\\x\{|\P{ASCII})/gu)?.length ?? 0) > MAX_WIDE_RANGES) {
     fail(`a regular expression that ignores case may have ${MAX_WIDE_RANGES} ranges beyond ASCII`);
   }
+  if ((pattern.match(/\\p/gi)?.length ?? 0) > MAX_UNICODE_CLASSES) {
+    fail(`a regular expression may have ${MAX_UNICODE_CLASSES} Unicode classes`);
+  }
   try {
-    return re2().RE2JS.compile(pattern);
+    return isTooLarge(pattern) ? fail('the regular expression repeats too much') : re2().RE2JS.compile(pattern);
   } catch (error) {
     if (!(error instanceof re2().RE2JSSyntaxException)) throw error;
     return fail(`invalid regular expression: ${error.getDescription()}`);
   }
 }
 
-function regexFor(pattern: string, text: string): RE2JS {
-  let regex = cache.get(pattern);
-  if (!regex) {
-    regex = compile(pattern);
-    cache.set(pattern, regex);
-    cachedInstructions += regex.programSize();
-    for (const [oldest, evicted] of cache) {
-      if (cache.size <= MAX_CACHED_PATTERNS && cachedInstructions <= MAX_CACHED_INSTRUCTIONS) break;
-      cache.delete(oldest);
-      cachedInstructions -= evicted.programSize();
-    }
+/** What the automaton that `test` builds as it goes has come to, which may be 8 MiB. */
+function automatonBytes(regex: RE2JS): number {
+  const { lazyDFA } = regex.re2();
+  return lazyDFA ? lazyDFA.stateBudget - lazyDFA.memBudget : 0;
+}
+
+/** Caches the expression at its present size. */
+function remember(pattern: string, regex: RE2JS): RE2JS {
+  const { prog, onepass } = regex.re2();
+  const instructions = total(prog.inst, instructionSize) + total(onepass?.inst ?? [], instructionSize);
+  const size = Math.ceil(instructions + automatonBytes(regex) / INSTRUCTION_BYTES);
+  cachedSize += size - (cache.get(pattern)?.size ?? 0);
+  cache.set(pattern, { regex, size });
+  for (const [oldest, evicted] of cache) {
+    if (cache.size <= MAX_CACHED_PATTERNS && cachedSize <= MAX_CACHED_SIZE) break;
+    cache.delete(oldest);
+    cachedSize -= evicted.size;
   }
+  return regex;
+}
+
+function regexFor(pattern: string, text: string): RE2JS {
+  const regex = cache.get(pattern)?.regex ?? remember(pattern, compile(pattern));
   if (regex.programSize() * text.length > MAX_STEPS) tooLong();
   return regex;
+}
+
+function matches(text: string, pattern: string): boolean {
+  const regex = regexFor(pattern, text);
+  const before = automatonBytes(regex);
+  const found = regex.test(text);
+  if (automatonBytes(regex) !== before) remember(pattern, regex);
+  return found;
 }
 
 /** What `read` makes of each match. A negative `limit` is none. */
@@ -104,7 +153,7 @@ export const regex: HostLibrary = {
     overload([string, string, string], (text, pattern, replacement) => replace(text, pattern, replacement, -1n)),
     overload([string, string, string, int], replace),
   ),
-  matches: overload([string, string], (text, pattern) => regexFor(pattern, text).test(text)),
+  matches: overload([string, string], matches),
   find: overload([string, string], (text, pattern) => findAll(text, pattern, 1n)[0] ?? ''),
   findAll: anyOf(
     overload([string, string], (text, pattern) => findAll(text, pattern, -1n)),

@@ -1,4 +1,6 @@
 // Arguments come from the objects under review, so none may take a function without bound, or leak into an error.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import test from 'ava';
 import { internalCel } from '#src/cel/expression.js';
 import { evaluate } from '../../support/cel.js';
@@ -13,6 +15,10 @@ const refusals = [
   ["'a'.matches(object.text)", 'a'.repeat(16_385), /may have 16384 characters/],
   ["'a'.matches(object.text)", `(?i)${'[B-\\x{1e900}]'.repeat(33)}`, /ranges beyond ASCII/],
   ["'a'.matches(object.text)", '((a{1000}){1000}){1000}', /invalid regular expression/],
+  ["'a'.matches(object.text)", '\\pL{999}'.repeat(10), /repeats too much/],
+  ["'a'.matches(object.text)", `(${'ab'.repeat(100)}){999}`, /repeats too much/],
+  ["'a'.matches(object.text)", 'a{0,999}'.repeat(100), /repeats too much/],
+  ["'a'.matches(object.text)", `[${'\\pL'.repeat(257)}]`, /256 Unicode classes/],
   ["object.text.find('[ab]{1000}c')", 'a'.repeat(100_000), /too long/],
   ["object.text.findAll('a*[bc]|a')", 'a'.repeat(300_000), /too long/],
   ['lists.range(int(object.text))', '9223372036854775807', /cost limit/],
@@ -30,8 +36,22 @@ for (const [source, text, message] of refusals) {
 test('large arguments that are within the limits are answered', async (t) => {
   const object = { text: 'a'.repeat(1_000_000), digits: `${'0'.repeat(100_000)}7` };
   t.false(await run("object.text.matches('^(a+)+b$') || isQuantity(object.text) || isIP(object.text)", { object }));
+  t.true(await run("'é'.matches(object.text)", { object: { text: '^[\\pL\\pN]{1,1000}(\\.\\w{1,63}){0,15}$' } }));
   t.is(await run('int(object.digits)', { object }), 7n);
   t.true(await run('lists.range(50000).reverse().sort().isSorted()'));
+});
+
+test.serial('cached regular expressions hold a bounded amount of memory', async (t) => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  const used = () => (collect(), collect(), process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers);
+  const text = Array.from({ length: 2000 }, (_, n) => (n * 7919).toString(2).slice(-15)).join('');
+  for (const stem of ['1[01]{14}[23]', '\\pL{999}']) {
+    const before = used();
+    const patterns = Array.from({ length: 30 }, (_, n) => `${stem}[^a${n}]`);
+    t.false(await run('object.patterns.exists(p, object.text.matches(p))', { object: { text, patterns } }));
+    t.true(used() - before < 80 * 2 ** 20, stem);
+  }
 });
 
 test('no error quotes the argument (kyverno/kyverno#1436)', async (t) => {
