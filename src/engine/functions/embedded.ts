@@ -1,6 +1,7 @@
 // Data inside a string: JSON, YAML and gzip, as Go's libraries treat them.
 import { compose } from '../../documents/reading/compose.js';
 import { isObject, type Json } from '../../documents/json.js';
+import { MAX_ALIAS_EXPANSION } from '../../documents/limits.js';
 import { Source, Unreadable } from '../../documents/reading/source.js';
 import { splitSections } from '../../documents/reading/split.js';
 import { sortedJson } from './encoding.js';
@@ -9,6 +10,8 @@ import { toJson, type HostLibrary, type Value } from './values.js';
 
 /** The most that an object in etcd can hold, twice over. It bounds what one call parses or inflates. */
 const MAX_BYTES = 3 * 2 ** 20;
+/** Time and memory grow with the values, each of which follows a separator. */
+const MAX_SEPARATORS = 200_000;
 const MAX_DEPTH = 100;
 
 const zlib = () => process.getBuiltinModule('node:zlib');
@@ -21,9 +24,17 @@ export function withDoubles(json: Json, depth = 0): Value {
   return new Map(Object.entries(json).map(([key, item]) => [key, withDoubles(item, depth + 1)]));
 }
 
+function hasTooManySeparators(text: string): boolean {
+  const separator = /[,:[{]|[-?]\s|---/g;
+  let count = 0;
+  while (count <= MAX_SEPARATORS && separator.test(text)) count++;
+  return count > MAX_SEPARATORS;
+}
+
 /** A parser's own message would quote the text, which may come from a Secret. */
 function parsed(format: string, text: string, parse: (text: string) => Json): Value {
   if (text.length > MAX_BYTES) fail(`the ${format} is longer than ${MAX_BYTES} characters`);
+  if (hasTooManySeparators(text)) fail(`the ${format} has more than ${MAX_SEPARATORS} separators`);
   try {
     return withDoubles(parse(text));
   } catch (error) {
@@ -36,7 +47,8 @@ function firstYamlDocument(text: string): Json {
   const source = new Source('', text);
   for (const section of splitSections(text)) {
     if (section.error) throw new Unreadable(section.error.offset, section.error.message);
-    const tree = compose(source, section, { added: 0 });
+    // Of what aliases may add to a file, only MAX_BYTES is left.
+    const tree = compose(source, section, { added: MAX_ALIAS_EXPANSION - MAX_BYTES });
     if (tree) return tree.root.value;
   }
   return null;

@@ -3,6 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import test from 'ava';
 import { internalCel } from '#src/cel/expression.js';
+import { hostFunction } from '#src/engine/functions/index.js';
 import { evaluate } from '../../support/cel.js';
 import { run } from './support.js';
 
@@ -52,6 +53,17 @@ test.serial('cached regular expressions hold a bounded amount of memory', async 
     t.false(await run('object.patterns.exists(p, object.text.matches(p))', { object: { text, patterns } }));
     t.true(used() - before < 80 * 2 ** 20, stem);
   }
+});
+
+test('embedded JSON and YAML have a bounded number of values', (t) => {
+  const zeros = (count) => `[${Array(count).fill(0)}]`;
+  for (const parse of [hostFunction('json.unmarshal'), hostFunction('yaml.parse')]) {
+    t.is(parse([zeros(200_000)]).length, 200_000);
+    t.throws(() => void parse([zeros(200_001)]), { message: /more than 200000 separators/ });
+  }
+  const aliases = (count) => `- &a ${zeros(1000)}\n${'- *a\n'.repeat(count)}`;
+  t.is(hostFunction('yaml.parse')([aliases(100)]).length, 101);
+  t.throws(() => void hostFunction('yaml.parse')([aliases(900)]), { message: /not valid YAML/ });
 });
 
 test('no error quotes the argument (kyverno/kyverno#1436)', async (t) => {
