@@ -62,7 +62,7 @@ export function formatShortest(value: number): string {
 export function scaleAndRound(value: number, power: number): bigint {
   let numerator = Math.abs(value);
   let doublings = 0n;
-  for (; !Number.isInteger(numerator); doublings++) numerator *= 2;
+  for (; !Number.isInteger(numerator); doublings += 64n) numerator *= 2 ** 64;
   const dividend = BigInt(numerator) * 10n ** BigInt(Math.max(power, 0));
   const divisor = (1n << doublings) * 10n ** BigInt(Math.max(-power, 0));
   const quotient = dividend / divisor;

@@ -66,6 +66,17 @@ test('embedded JSON and YAML have a bounded number of values', (t) => {
   t.throws(() => void hostFunction('yaml.parse')([aliases(900)]), { message: /not valid YAML/ });
 });
 
+test.serial('the least and the greatest doubles take little longer to format than others', (t) => {
+  const time = (value) => {
+    const before = process.cpuUsage();
+    hostFunction('format')(['%f'.repeat(20_000), Array(20_000).fill(value)]);
+    return process.cpuUsage(before).user;
+  };
+  const usual = time(1234.5);
+  t.true(time(5e-324) < 12 * usual);
+  t.true(time(1e308) < 20 * usual);
+});
+
 test('no error quotes the argument (kyverno/kyverno#1436)', async (t) => {
   const conversions = 'int uint double bool timestamp duration quantity semver ip cidr url base64.decode'.split(' ');
   for (const source of [

@@ -4,11 +4,16 @@ import { formatFixed, scaleAndRound } from '../../../cel/go/strconv.js';
 const nonFinite = (value: number): string => (Number.isNaN(value) ? 'NaN' : value > 0 ? '∞' : '-∞');
 const signOf = (value: number): string => (value < 0 ? '-' : '');
 
+function withCommas(whole: string): string {
+  const head = whole.length % 3 || 3;
+  return whole.slice(0, head) + whole.slice(head).replace(/\d{3}/g, ',$&');
+}
+
 /** `1,234.50`. */
 export function localFixed(value: number, precision: number): string {
   if (!Number.isFinite(value)) return nonFinite(value);
   const digits = formatFixed(Math.abs(value), precision);
-  return signOf(value) + digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+  return signOf(value) + digits.replace(/^\d+/, withCommas);
 }
 
 /** `1.234500×10⁰³`, always with six decimals: cel-go passes the precision on as a width. */
