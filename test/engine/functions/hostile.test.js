@@ -91,6 +91,13 @@ test('no error quotes the argument (kyverno/kyverno#1436)', async (t) => {
   }
 });
 
+test('editDistance counts code points, as size does', async (t) => {
+  const distance = (text) => run("editDistance(object.text, 'a')", { object: { text } });
+  t.is(await distance('a🌍'), 1n);
+  t.is(await distance('🌍'.repeat(1024)), 1024n);
+  await t.throwsAsync(distance('🌍'.repeat(1025)), { message: /at most 1024 characters/ });
+});
+
 test('base64.decode refuses what Node would skip', async (t) => {
   for (const text of ['a', 'aG k=', 'aGk==', 'a=Gk', 'aG-_']) {
     await t.throwsAsync(run('base64.decode(object.text)', { object: { text } }), { message: /illegal base64/ });
