@@ -63,6 +63,8 @@ const OUTCOMES = {
   'sets.contain([], [])': '^contai | unknown function `sets.contain` | did you mean `sets.contains`?',
   'len(object)': '^len(ob | unknown function `len` | did you mean `size`?',
   'object.all(x)': '^all(x) | wrong arguments for all() | write list.all(x, test)',
+  'object.existsOne(x, x)':
+    '^exists | wrong arguments for existsOne() | write list.existsOne(i, x, test) or list.exists_one(x, test)',
   "'a'.startsWith(1)":
     '^starts | wrong argument types in `string.startsWith(int)` | it takes `string.startsWith(string)`',
   '1 == 1.0': '^== 1.0 | wrong argument types in `int == double` | it takes `A == A`',
