@@ -37,8 +37,13 @@ function asLiteral(value: Value): string {
   return duration(value) === undefined ? text : `duration("${text}")`;
 }
 
+function keyAsText(key: Value): string {
+  const isPlain = typeof key === 'string' || typeof key === 'boolean' || integer(key) !== undefined;
+  return isPlain ? asLiteral(key) : refuse('only strings, bools and integers can be formatted as keys', key);
+}
+
 function mapAsText(map: ValueMap): string {
-  const entries = [...map].map(([key, item]) => ({ key: Buffer.from(asLiteral(key)), item: asLiteral(item) }));
+  const entries = [...map].map(([key, item]) => ({ key: Buffer.from(keyAsText(key)), item: asLiteral(item) }));
   entries.sort((left, right) => left.key.compare(right.key));
   return `{${entries.map(({ key, item }) => `${key.toString()}:${item}`).join(', ')}}`;
 }

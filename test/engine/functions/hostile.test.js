@@ -13,6 +13,7 @@ const refusals = [
   ['isQuantity(object.text)', `${'9'.repeat(5000)}Gi`, /too many digits/],
   ['isURL(object.text)', `/${'a'.repeat(65_536)}`, /a URL may have/],
   ['object.text.format([1.0])', '%.999999999f', /precision/],
+  ['object.text.format([{1.5: 1}])', '%s', /formatted as keys/],
   ["'a'.matches(object.text)", 'a'.repeat(16_385), /may have 16384 characters/],
   ["'a'.matches(object.text)", `(?i)${'[B-\\x{1e900}]'.repeat(33)}`, /ranges beyond ASCII/],
   ["'a'.matches(object.text)", '((a{1000}){1000}){1000}', /invalid regular expression/],
