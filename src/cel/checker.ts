@@ -4,7 +4,7 @@ import { overloadsOf } from './declarations/signature.js';
 import type { Environment } from './environment.js';
 import { Inference, isDynamic } from './inference.js';
 import { conversionProblem, formatProblem, indexProblem, regularExpressionProblem } from './literal-arguments.js';
-import { MACRO_USAGE, sumFromZero } from './macros.js';
+import { BIND_USAGE, MACRO_USAGE, macroMismatch, sumFromZero } from './macros.js';
 import { mismatch, resultOf } from './overloads.js';
 import { wording, type Problem, type Wording } from './problems.js';
 import {
@@ -170,8 +170,10 @@ export class Checker {
       return { expr, type, values: name === 'orValue' ? args[0]?.values : undefined };
     }
     const resolved = types.map((arg) => this.inference.resolve(arg));
-    const problem = mismatch(name, member, resolved, overloads);
-    if (!types.includes(ERROR)) this.report(node.offset, problem);
+    const problem = macroMismatch(node, resolved) ?? mismatch(name, member, resolved, overloads);
+    // A macro's expansion can go wrong in several places for one mistake.
+    const isRepeated = this.problems.at(-1)?.offset === node.offset;
+    if (!types.includes(ERROR) && !isRepeated) this.report(node.offset, problem);
     // With wrong types a call errs by itself. With the wrong number of arguments, there is nothing to call.
     const callable = overloads.some(({ parameters }) => parameters.length === args.length);
     return { expr: callable ? expr : failure(problem, node.offset), type: ERROR };
@@ -186,10 +188,10 @@ export class Checker {
     const isNamespace = prefix === 'cel.' || (prefix !== '' && names.some((known) => known.startsWith(prefix)));
     // The arguments of a misspelt macro use a variable that nothing declares, so only the receiver is checked.
     if (receiver && !isNamespace) this.check(receiver, scope);
-    const usage = Object.hasOwn(MACRO_USAGE, name) ? MACRO_USAGE[name] : undefined;
-    const problem = usage
-      ? wording.macroArguments(name, usage)
-      : wording.unknownFunction(isNamespace ? prefix + name : name, names);
+    const whole = isNamespace ? prefix + name : name;
+    const usages: Record<string, string> = { ...MACRO_USAGE, ...(this.environment.celBind && BIND_USAGE) };
+    const usage = Object.hasOwn(usages, whole) ? usages[whole] : undefined;
+    const problem = usage ? wording.macroArguments(whole, usage) : wording.unknownFunction(whole, names);
     this.report(node.offset, problem);
     return { expr: failure(problem, node.offset), type: ERROR };
   }

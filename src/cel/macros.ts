@@ -1,8 +1,8 @@
 // Calls that are syntax, not functions. They are expanded while parsing, so later stages see a small core.
 import type { Call, Comprehension, Expr } from './ast.js';
 import * as build from './build.js';
-import { SyntaxProblem, wording } from './problems.js';
-import { DOUBLE, DURATION, UINT, type CelType } from './types.js';
+import { SyntaxProblem, wording, type Wording } from './problems.js';
+import { DOUBLE, DURATION, parameterOf, UINT, type CelType } from './types.js';
 import { qualifiedName, startOf } from './walk.js';
 
 type CallExpr = Call & { offset: number };
@@ -23,6 +23,8 @@ export const MACRO_USAGE: Readonly<Record<string, string>> = {
   optFlatMap: 'optional.optFlatMap(x, optional)',
   sortBy: 'list.sortBy(x, key)',
 };
+
+export const BIND_USAGE = { 'cel.bind': 'cel.bind(name, value, result)' };
 
 /** For each looping macro, by name and number of arguments: what it yields, and how many variables it takes. */
 const LOOPS: Readonly<Record<string, [Comprehension['result'], 1 | 2]>> = {
@@ -112,6 +114,14 @@ function sortBy({ offset }: CallExpr, target: Expr, variable: string, key: Expr)
   const keys: Expr = { kind: 'comprehension', result: 'list', range, variable, body: key, offset };
   const body: Expr = { kind: 'call', name: '@sortByAssociatedKeys', member: true, args: [range, keys], offset };
   return { kind: 'bind', name: '@unsorted', value: target, body, offset };
+}
+
+/** For a call that a macro expands to, what is wrong in terms of what the author wrote. */
+export function macroMismatch({ args: [receiver] }: Call, [target, keys]: readonly CelType[]): Wording | undefined {
+  if (receiver?.kind !== 'identifier' || !target) return undefined;
+  if (receiver.name === '@optional') return wording.notOptional(target);
+  if (receiver.name !== '@unsorted' || !keys) return undefined;
+  return wording.notSortable(target, parameterOf(keys));
 }
 
 /** The sum of an empty list is a zero of its elements' type, which only the checker knows. Without it, it is an int. */

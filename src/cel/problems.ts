@@ -67,7 +67,6 @@ function codePointOf(character: string): string {
 export function formatCall(name: string, member: boolean, types: readonly string[]): string {
   const rest = [...types];
   if (name === '@in') return types.join(' in ');
-  if (name === '@sortByAssociatedKeys') return `${types[0]}.sortBy(${types[1]})`;
   if (/^_[^\w[]/.test(name) || /^[!-]_$|^_\[/.test(name)) {
     const spaced = /^_[^[]/.test(name) ? name.replace(/[^_]+/g, ' $& ') : name;
     return spaced.replace(/_/g, () => rest.shift() ?? '');
@@ -134,6 +133,13 @@ export const wording = {
     worded(
       `cannot loop over ${formatType(type)}`,
       type.kind === 'optional' ? 'unwrap it with `.orValue([])`' : 'it has to be a list or a map',
+    ),
+  notOptional: (type: CelType): Wording =>
+    worded(`expected an optional, but this is ${formatType(type)}`, 'select with `.?`, or wrap it in optional.of(…)'),
+  notSortable: (type: CelType, key: CelType): Wording =>
+    worded(
+      `cannot sort ${formatType(type)} by ${formatType(key)}`,
+      'sortBy() takes a list, and a key that `<` can compare',
     ),
   mixedLiteral: (first: CelType, other: CelType): Wording =>
     worded(

@@ -65,6 +65,10 @@ const OUTCOMES = {
   'object.all(x)': '^all(x) | wrong arguments for all() | write list.all(x, test)',
   'object.existsOne(x, x)':
     '^exists | wrong arguments for existsOne() | write list.existsOne(i, x, test) or list.exists_one(x, test)',
+  'params.limit.optMap(n, n)':
+    '^optMap | expected an optional, but this is int | select with `.?`, or wrap it in optional.of(…)',
+  'params.patterns.sortBy(p, [p])':
+    '^sortBy | cannot sort list(string) by list(string) | sortBy() takes a list, and a key that `<` can compare',
   "'a'.startsWith(1)":
     '^starts | wrong argument types in `string.startsWith(int)` | it takes `string.startsWith(string)`',
   '1 == 1.0': '^== 1.0 | wrong argument types in `int == double` | it takes `A == A`',
@@ -124,6 +128,14 @@ test("an environment can lift Kubernetes' restrictions", (t) => {
     t.is(outcome(source, relaxed), type);
     t.true(outcome(source).startsWith('^'), source);
   }
+});
+
+test('cel.bind with too few arguments is not called unknown where it exists', (t) => {
+  t.is(
+    outcome('cel.bind(n, 1)', relaxed),
+    '^bind(n | wrong arguments for cel.bind() | write cel.bind(name, value, result)',
+  );
+  t.regex(outcome('cel.bind(n, 1)'), /unknown function `cel.bind`/);
 });
 
 test('constants are folded, and regular expressions in them are checked', (t) => {
