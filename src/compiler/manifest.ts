@@ -85,7 +85,11 @@ export function readManifest(module: Uint8Array): { manifest: Manifest; modules:
     else if (name.startsWith(MODULE_SECTION_PREFIX))
       modules.set(name.slice(MODULE_SECTION_PREFIX.length), reader.rest());
   }
-  if (!manifest) throw new InputError('this WebAssembly module was not written by `policy build`');
+  if (!manifest) {
+    throw new InputError(
+      'this WebAssembly module was not written by `policy build`; of `opa build`, give the whole bundle',
+    );
+  }
   if (manifest.format !== FORMAT_VERSION) {
     throw new InputError(`the module has format ${manifest.format}, and this release reads format ${FORMAT_VERSION}`);
   }

@@ -4,7 +4,7 @@ import { InputError, throwIfErrors, type Diagnostic } from '../documents/diagnos
 import type { SourceDocument } from '../documents/document.js';
 import type { LoweringContext } from '../formats/format.js';
 import { lowerPolicies } from '../formats/load.js';
-import { readPolicyDocuments } from '../formats/rego/files.js';
+import { isModule, readPolicyDocuments } from '../formats/rego/files.js';
 import { loadDelegate } from './delegate.js';
 import type { ModuleFile } from './module-files.js';
 
@@ -18,9 +18,6 @@ export interface CompiledPolicies {
 
 const moduleFiles = () => import('./module-files.js');
 
-const isBuilt = (source: string | SourceDocument): source is string =>
-  typeof source === 'string' && source.toLowerCase().endsWith('.wasm');
-
 /**
  * Throws an InputError with every mistake. Finding no policy is one, except for a server, whose policies may yet come
  * from its cluster.
@@ -29,10 +26,10 @@ export async function compilePolicies(
   sources: readonly (string | SourceDocument)[],
   { mode }: Pick<LoweringContext, 'mode'>,
 ): Promise<CompiledPolicies> {
+  const paths = sources.filter((source) => typeof source === 'string');
   const built: ModuleFile[] = [];
-  for (const file of sources.filter(isBuilt)) built.push(await (await moduleFiles()).readModuleFile(file));
+  for (const file of paths.filter(isModule)) built.push(await (await moduleFiles()).readModuleFile(file));
   const modules = built.map(({ bytes }) => bytes);
-  const paths = sources.filter((source): source is string => typeof source === 'string' && !isBuilt(source));
   const read = readPolicyDocuments(paths);
   const documents = [...read.documents, ...sources.filter((source) => typeof source !== 'string')];
 

@@ -4,10 +4,10 @@ import { stringifyJson } from '../documents/json.js';
 import { SMALL_REPLY } from './reply.js';
 
 const MIB = 2 ** 20;
-export const MAX_BODY_BYTES = 32 * MIB;
-export const MAX_HELD_BYTES = 40 * MIB;
+const MAX_BODY_BYTES = 32 * MIB;
+const MAX_HELD_BYTES = 40 * MIB;
 /** Further room that only ordinary requests may use, so that large ones cannot crowd them out. */
-export const RESERVED_BYTES = 8 * MIB;
+const RESERVED_BYTES = 8 * MIB;
 export const ORDINARY_BYTES = MIB / 4;
 const EMPTY = Buffer.alloc(0);
 

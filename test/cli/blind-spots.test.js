@@ -3,7 +3,7 @@ import test from 'ava';
 import { printable } from '#src/documents/diagnostic.js';
 import { FileFacts } from '#src/engine/file-facts.js';
 import { folderWith, policy, spawnPolicy } from '../support/cli.js';
-import { deployment, pod, podSpec, runOn, runSuite, tollgate, trustedImages } from '../support/manifests.js';
+import { deployment, pod, podSpec, policyOn, runOn, runSuite, tollgate, trustedImages } from '../support/manifests.js';
 
 const policies = [trustedImages()];
 const rbac = (kind, fields) => ({
@@ -106,4 +106,21 @@ test('an input large enough to tune the process for is judged whole, with nothin
     stdout: '1000 objects: 1000 allowed, 0 denied\n',
     stderr: '',
   });
+});
+
+test('a module or a .tgz in a folder of policies is not passed over in silence', async (t) => {
+  const at = folderWith(t, {
+    'strict.json': policyOn('Pod', 'never', { validate: 'false' }),
+    'policies/images.json': trustedImages(),
+    'policies/bundle.tgz': '',
+    'pod.json': pod(),
+  });
+  const module = at('policies/strict.wasm');
+  await policy(['build', '-p', at('strict.json'), '-o', module]);
+  const found = await policy(['test', '-p', at('policies'), at('pod.json')]);
+  t.is(found.code, 0);
+  t.regex(found.stderr, /bundle.tgz is not loaded from a folder\n.*\n.*strict.wasm is not loaded from a folder/);
+  const named = await policy(['test', '-p', at('policies'), '-p', module, at('pod.json')]);
+  t.is(named.code, 1);
+  t.notRegex(named.stderr, /strict.wasm/);
 });

@@ -1,5 +1,5 @@
 // A .rego file or a bundle is no Kubernetes object. Each is wrapped in one, so that it loads like any other policy.
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { decode } from '../../documents/reading/decode.js';
 import type { Diagnostic } from '../../documents/diagnostic.js';
 import type { ReadResult, SourceDocument } from '../../documents/document.js';
@@ -13,7 +13,11 @@ import { Source } from '../../documents/reading/source.js';
 const REGO_GROUP = 'rego.tollgate.dev';
 
 const isRego = (path: string): boolean => /\.(rego|tar\.gz|tgz)$/.test(path);
+export const isModule = (path: string): boolean => /\.wasm$/i.test(path);
 const isRegoTest = (path: string): boolean => path.endsWith('_test.rego');
+
+/** In a folder, a .tgz may be a Helm chart, and a module may have been built from the policies beside it. */
+const mustBeNamed = (path: string): boolean => /\.(tgz|wasm)$/i.test(path);
 
 /** Rego's text as a document, in which any offset can be located. */
 export function regoDocument(text: string, file: string): SourceDocument {
@@ -52,14 +56,21 @@ function readData(file: string, folders: string[]): ReadResult {
   return { ...read, documents };
 }
 
-/** As `readDocuments`, with the Rego that the paths name or hold. Rego's own unit tests are left out. */
+/**
+ * As `readDocuments`, with the Rego that the paths name or hold.
+ * Rego's own unit tests are left out, and modules to the caller.
+ */
 export function readPolicyDocuments(paths: readonly string[]): ReadResult {
-  const read = readDocuments(paths.filter((path) => !isRego(path)));
-  // A .tgz that is only found in a folder is likely to be a Helm chart.
-  const found = read.skipped.filter((path) => !path.endsWith('.tgz'));
+  const read = readDocuments(paths.filter((path) => !isRego(path) && !isModule(path)));
+  const named = paths.map((path) => resolve(path));
+  const found = read.skipped.filter((path) => !mustBeNamed(path));
   const files = new Set([...paths, ...found].filter((path) => isRego(path) && !isRegoTest(path)));
   const documents = [...read.documents];
   const diagnostics: Diagnostic[] = [...read.diagnostics];
+  for (const file of read.skipped.filter((path) => mustBeNamed(path) && !named.includes(resolve(path)))) {
+    const help = 'if it holds policies, give its own path';
+    diagnostics.push({ severity: 'warning', message: `${file} is not loaded from a folder`, help });
+  }
   for (const file of files) {
     try {
       documents.push(readRego(file));

@@ -66,19 +66,19 @@ function checkSelector(selector: Field<SelectorSpec> | undefined): void {
 
 const oneOf = (names: readonly string[]): string => (names.length === 1 ? `${names[0]}` : `one of ${names.join(', ')}`);
 
-export function matchesAny(text: Expr, patterns: readonly string[]): Expr {
+function matchesAny(text: Expr, patterns: readonly string[]): Expr {
   const names = constant([...patterns]);
   return patterns.some((name) => name.includes('*')) ? call('matchesGlob', text, names) : call('@in', text, names);
 }
 
-export function inGroup(patterns: readonly string[]): Expr {
+function inGroup(patterns: readonly string[]): Expr {
   return internalCel('groups.exists(@group, isIt)', {
     groups: userGroups(),
     isIt: matchesAny(identifier('@group'), patterns),
   });
 }
 
-export function kindCondition(targets: readonly Target[]): Condition {
+function kindCondition(targets: readonly Target[]): Condition {
   const isExact = ({ group, kind }: Target): boolean => group !== '*' && kind !== '*';
   const is = (field: 'group' | 'kind', value: string): Expr[] =>
     value === '*' ? [] : [call('_==_', internalCel(`@request.kind.${field}`), constant(value))];

@@ -7,7 +7,7 @@ import { walk } from '../../documents/reading/files.js';
 import { stringifyJson } from '../../documents/json.js';
 import { STANDARD_INPUT } from '../../documents/read.js';
 import { compilePolicies } from '../../engine/load.js';
-import { readPolicyDocuments } from '../../formats/rego/files.js';
+import { isModule, readPolicyDocuments } from '../../formats/rego/files.js';
 import { errorsOf, takeChanges, type Selection } from './changes.js';
 import { policyNames, type Build, type Built, type Version } from './version.js';
 
@@ -105,8 +105,7 @@ function requirePolicy({ engine, warnings }: Built, paths: readonly string[]): v
 }
 
 async function readVersions(paths: readonly string[]) {
-  const isModule = (path: string): boolean => /\.wasm$/i.test(path);
-  const { documents, diagnostics } = readPolicyDocuments(paths.filter((path) => !isModule(path)));
+  const { documents, diagnostics } = readPolicyDocuments(paths);
   const versions = new Map<string, Version>();
   for (const document of documents) {
     const version = versions.get(document.file) ?? { content: '', documents: [], modules: [] };
