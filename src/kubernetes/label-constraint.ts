@@ -43,7 +43,7 @@ export class LabelConstraint {
       if (operator !== 'NotIn' && operator !== 'DoesNotExist') this.mayBeAbsent = false;
       if (operator === 'In') only = only ? common(only, values) : values;
       else if (operator === 'DoesNotExist') only = [];
-      else if (operator === 'NotIn') this.#except = new Set([...(this.#except ?? []), ...values]);
+      else if (operator === 'NotIn') for (const value of values) (this.#except ??= new Set()).add(value);
       else if (operator !== 'Exists') this.#range = overlap(this.#range, rangeOf(expression));
     }
     this.#only = only && (this.#except || this.#range) ? only.filter((value) => this.#passes(value)) : only;
@@ -89,9 +89,10 @@ export class LabelConstraint {
   }
 }
 
+/** Without repeats, so that the result is no longer than `right` and a series of these takes linear time. */
 function common(left: readonly string[], right: readonly string[]): string[] {
   const wanted = new Set(right);
-  return left.filter((value) => wanted.has(value));
+  return left.filter((value) => wanted.delete(value));
 }
 
 function overlap(left: Range | undefined, right: Range): Range {

@@ -143,3 +143,16 @@ test('input of another shape is read or refused, and never taken for no requirem
   t.throws(() => of(requirements[0]), { message: /must be a list/ });
   t.true(Requirements.fromSelector('!zone').matches(undefined));
 });
+
+test('as many expressions on one key as a request can hold are answered', (t) => {
+  const many = (make) => Array.from({ length: 200_000 }, (_, n) => make(n));
+  const excluding = of(many((n) => ({ key: 'zone', operator: 'NotIn', values: [`z${n}`] })));
+  t.deepEqual([excluding.matches({ zone: 'z199999' }), excluding.matches({ zone: 'a' })], [false, true]);
+  const within = (values) => ({ key: 'zone', operator: 'In', values });
+  t.deepEqual(
+    of([within(many(() => 'a')), ...many(() => within(['a']))])
+      .compress()
+      .expressions(),
+    [within(['a'])],
+  );
+});
