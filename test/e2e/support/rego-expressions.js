@@ -83,6 +83,11 @@ export const EXPRESSIONS = [
     each(`yaml.${name}(@)`, [
       ...quoted('a: [yes, 0644, 1:30, 2020-01-01, ~, 1.5]|a: [||a: 1\n---\nb: 2|1: x|n: 9007199254740993|a: 1\na: 2'),
       ...quoted('a: &x {b: 1}\nc: {<<: *x, d: 2}|{"a": 1}|a: *missing|a: .inf|a: !!binary aGk=|a: 1e3'),
+      ...quoted(
+        '# c\n---\na: 1|\n---\na: 1|---\n---\na: 1|--- {a: 1}|--- &x\na: 1|--- a: 1|%YAML 1.1\n---\na: 1|# c|% c',
+      ),
+      ...quoted('---a: 1|a: 1\n---b: 2|a: 1\r---\rb: 2|a: 1\n...\n[|# c\r\n\r\n--- # d\r\na: 1|  # c\n  a: 1\n  b: 2'),
+      ...quoted('{a: 1} x|{"a": 1}\nb: 2|{"a": 1}: 2|[a]\nb=c|"a" b|  a: 1\nb: 2|- a\nb: 1| - a\n b: 1|a\nb: 1'),
       'input.number',
     ]),
   ),

@@ -1,12 +1,10 @@
 import { createHash, createHmac } from 'node:crypto';
-import { compose } from '../../../documents/reading/compose.js';
 import { isObject, parseJson, type JsonObject } from '../../../documents/json.js';
 import { toYaml } from '../../../documents/print.js';
-import { Source, Unreadable } from '../../../documents/reading/source.js';
-import { splitSections } from '../../../documents/reading/split.js';
 import { goJson } from '../../functions/embedded.js';
 import { jsonOfTerm, ObjectTerm, termOfJson, type Term } from '../terms.js';
 import { BadOperand, entriesOf, itemsOf, parsing, stringOf, type Builtin } from './builtin.js';
+import { readYaml } from './yaml.js';
 
 const digest =
   (algorithm: string): Builtin =>
@@ -22,18 +20,6 @@ const percentEncoded = (character: string): string => `%${character.charCodeAt(0
 
 /** Throws for bytes that are not UTF-8, which a JavaScript string cannot hold. */
 const textOf = (bytes: Buffer): string => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-
-/** The first document, or undefined if it is not YAML. OPA reads YAML with the library that kubectl uses. */
-function readYaml(text: string): Term | undefined {
-  const [section] = splitSections(text);
-  if (section?.error) return undefined;
-  try {
-    return termOfJson((section && compose(new Source('', text), section, { added: 0 })?.root.value) ?? null);
-  } catch (error) {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
-  }
-}
 
 const escapeQuery = (text: Term | undefined): string =>
   encodeURIComponent(stringOf(text))
