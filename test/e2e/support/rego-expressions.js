@@ -124,7 +124,15 @@ export const EXPRESSIONS = [
     ...['move', 'copy'].map((op) => `{"op": "${op}", "from": "/a/0", "path": "/b"}`),
     ...['[1, 2]', '[1]'].map((value) => `{"op": "test", "path": "/a", "value": ${value}}`),
   ]),
-  ...each('numbers.range_step(@)', ['1, 10, 4', '10, 1, 4', '1, 1, 1', '1, 5, 0', '1, 5, 1.5']),
+  ...each('numbers.range_step(@)', [
+    '1, 10, 4',
+    '10, 1, 4',
+    '1, 1, 1',
+    '1, 5, 0',
+    '1, 5, 1.5',
+    '1.0, 1e1, 5',
+    '0, 5 * 1e9, 2e9',
+  ]),
 
   ...['parse', 'parse_bytes'].flatMap((name) =>
     each(
@@ -168,6 +176,7 @@ export const EXPRESSIONS = [
       '[1719792000000000000, "America/St_Johns"]',
       '[0, "Nowhere"]',
       '1.5',
+      ...['1.7e18', '1700000000 * 1e9', '1700000000.5 * 1000000000', '[-1.0, "UTC"]', '1e19', '15e-1'],
     ]),
   ),
   ...each('time.format(@)', [
@@ -228,4 +237,5 @@ export const EXPRESSIONS = [
     quoted('eyJhbGciOiJub25lIn0.eyJhIjoxfQ.AQI|e30.e30.|e30.e30|e30.W10.|e30.e3!.|eyJlbmMiOjF9.e30.'),
   ),
   ...each('time.add_date(1706659200000000001, @)', ['0, 1, 0', '-1, -13, 40', '300, 0, 0']),
+  ...each('time.add_date(@)', ['1700000000 * 1e9, 1, 0, 0', '9223372036854775808, -1, 0, 0', '0, 1.0, 0, 0']),
 ];

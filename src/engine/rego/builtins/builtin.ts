@@ -1,3 +1,4 @@
+import { isInt64 } from '../../../cel/go/strconv.js';
 import { NumberTerm, ObjectTerm, SetTerm, type Term } from '../terms.js';
 
 export interface BuiltinContext {
@@ -15,10 +16,22 @@ export function stringOf(term: Term | undefined): string {
   return term;
 }
 
+/** An int64 that is written as one. */
 export function integerOf(term: Term | undefined): bigint {
   const integer = term instanceof NumberTerm ? term.integer : undefined;
-  if (integer === undefined) throw new BadOperand();
+  if (integer === undefined || !isInt64(integer)) throw new BadOperand();
   return integer;
+}
+
+/** A whole number, however it is written. A module writes the product of 2 and 1e9 as `2e+9`. */
+export function wholeNumberOf(term: Term | undefined): bigint {
+  const match = term instanceof NumberTerm && /^(-?\d+)(?:\.(\d*))?(?:e([-+]?\d{1,3}))?$/i.exec(term.text);
+  if (!match) throw new BadOperand();
+  const [, whole = '', fraction = '', exponent = '0'] = match;
+  const power = Number(exponent) - fraction.length;
+  const [digits, scale] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(power))];
+  if (power < 0 && digits % scale !== 0n) throw new BadOperand();
+  return power < 0 ? digits / scale : digits * scale;
 }
 
 /** The elements of an array or a set. */

@@ -1,5 +1,5 @@
 import { compareTerms, NumberTerm, ObjectTerm, SetTerm, type Term } from '../terms.js';
-import { BadOperand, integerOf, stringOf, type Builtin } from './builtin.js';
+import { BadOperand, stringOf, wholeNumberOf, type Builtin } from './builtin.js';
 
 /** More elements than fit in a module's memory. */
 const LONGEST_RANGE = 4_000_000;
@@ -84,7 +84,7 @@ export const collectionBuiltins = {
   'json.patch': ([target = null, operations]) =>
     Array.isArray(operations) ? operations.reduce(patched, target) : undefined,
   'numbers.range_step': ([from, to, by]) => {
-    const [first, last, size] = [integerOf(from), integerOf(to), integerOf(by)];
+    const [first, last, size] = [wholeNumberOf(from), wholeNumberOf(to), wholeNumberOf(by)];
     if (size <= 0) return undefined;
     const step = first <= last ? size : -size;
     const length = Number((last - first) / step) + 1;

@@ -3,7 +3,7 @@ import { isInt64 } from '../../../cel/go/strconv.js';
 import { floorDivide, HOUR, MILLISECOND, wallClock, type Timestamp } from '../../../cel/go/time.js';
 import { zoneOffset } from '../../functions/time-zones.js';
 import { NumberTerm, type Term } from '../terms.js';
-import { BadOperand, integerOf, parsing, stringOf, type Builtin } from './builtin.js';
+import { BadOperand, integerOf, parsing, stringOf, wholeNumberOf, type Builtin } from './builtin.js';
 import { formatTime, parseTime, RFC3339, WEEKDAYS } from './time-layouts.js';
 
 const UNITS: Record<string, bigint> = {
@@ -27,7 +27,7 @@ const numbers = (values: number[]): Term => values.map((value) => new NumberTerm
 /** An operand that is a time, or `[time, zone]`, or `[time, zone, layout]`. */
 function timeOf(operand: Term | undefined): Timestamp & { zone: string; layout: string } {
   const [time, named = '', layout = ''] = Array.isArray(operand) ? operand : [operand];
-  const [nanos, zone] = [integerOf(time), stringOf(named)];
+  const [nanos, zone] = [wholeNumberOf(time), stringOf(named)];
   // CEL takes an offset for a zone, and OPA does not.
   if (!isInt64(nanos) || zone.includes(':')) throw new BadOperand();
   return { nanos, zone, offset: parsing(() => zoneOffset(zone, nanos)), layout: stringOf(layout) };
@@ -78,7 +78,7 @@ export const timeBuiltins = {
     return formatTime(time.layout || 'RFC3339Nano', time, ['', 'UTC', 'Local'].includes(time.zone));
   },
   'time.add_date': ([time, years, months, days]) => {
-    const nanos = integerOf(time);
+    const { nanos } = timeOf(time);
     const date = wallClock({ nanos, offset: 0n });
     const milliseconds = date.setUTCFullYear(
       date.getUTCFullYear() + Number(integerOf(years)),
