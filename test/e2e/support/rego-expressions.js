@@ -168,6 +168,10 @@ export const EXPRESSIONS = [
     ],
     ...['"January 2, 2006 3:04PM", "March 5, 2021 12:30AM"', '"20060102 15:04:05.000", "20200102 03:04:05.678"'],
   ]),
+  ...each(
+    'time.parse_ns("2006-01-02 15:04 -0700 MST", concat(" ", ["2009-11-10 23:00 +0300", @]))',
+    quoted('MSK|UTC|+03|-11|+24|+0545|GMT|GMT+3|ChST|WITA|CEST|UTCT|ABCD|msk'),
+  ),
   ...each('time.parse_duration_ns(@)', quoted('1h30m|-1.5s|0|1|.5ms|1d|2w|1y|1µs||h|1h x|3000000h|+1.h')),
   ...['date', 'clock', 'weekday'].flatMap((name) =>
     each(`time.${name}(@)`, [

@@ -42,12 +42,15 @@ const NUMBERS: Record<string, [part: Part, pattern: RegExp, most: number]> = {
 };
 const NAMES: Record<string, string[]> = { January: MONTHS, Jan: short(MONTHS), Monday: WEEKDAYS, Mon: short(WEEKDAYS) };
 
+/** A zone that has no abbreviation is named by its hours, as `+03`. */
+const ZONE = /UTC|ChST|MeST|WITA|(?:GMT)?[-+]0*(?:2[0-3]|1?\d)(?!\d)|GMT|[A-Z]{3}(?:[A-Z]?T)?/y;
+
 const fieldsOf = (layout: string): string[] => (NAMED_LAYOUTS.get(layout) ?? layout).match(FIELD) ?? [];
 
-/** Nanoseconds since 1970. As in Go, the name of a zone adds no offset. */
+/** Nanoseconds since 1970. As in Go, the name of a zone adds no offset, and UTC cancels one. */
 export function parseTime(layout: string, text: string): bigint {
   const time = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
-  let [position, offsetSeconds, fraction, half] = [0, 0, '', ''];
+  let [position, offsetSeconds, fraction, half, zone] = [0, 0, '', '', ''];
 
   const take = (pattern: RegExp): string => {
     pattern.lastIndex = position;
@@ -76,7 +79,7 @@ export function parseTime(layout: string, text: string): bigint {
       const name = take(new RegExp(names.join('|'), 'iy')).toLowerCase();
       if (field.startsWith('Jan')) time.month = names.findIndex((month) => month.toLowerCase() === name) + 1;
     } else if (field === '002' || field === '__2') throw new Error('time.parse_ns does not support days of the year');
-    else if (field === 'MST') take(/[A-Z]{3}(?:[A-Z]?T)?/y);
+    else if (field === 'MST') zone = take(ZONE);
     else if (field === 'PM' || field === 'pm') half = take(field === 'PM' ? /[AP]M/y : /[ap]m/y).toUpperCase();
     else if (/^[Z-]07/.test(field)) offsetSeconds = takeOffset(field);
     else if (/^[.,]0/.test(field)) fraction = take(new RegExp(`[.,]\\d{${field.length - 1}}`, 'y'));
@@ -85,6 +88,7 @@ export function parseTime(layout: string, text: string): bigint {
     else if (text[position++] !== field) throw new BadOperand();
   }
 
+  if (zone === 'UTC') offsetSeconds = 0;
   if (half === 'PM' && time.hour < 12) time.hour += 12;
   if (half === 'AM' && time.hour === 12) time.hour = 0;
   const date = new Date(0);
