@@ -20,3 +20,10 @@ test('YAML that OPA reads and Tollgate does not is an error, never undefined', (
     }
   }
 });
+
+test('a pattern that Go compiles and re2js does not is an error, never undefined', (t) => {
+  for (const pattern of ['(?P<x>a)|(?P<x>b)', '\\p{ASCII}', '[\\P{letter}]']) {
+    t.throws(() => call('regex.split', pattern, 'a'), { message: /^error parsing regexp/ }, pattern);
+  }
+  t.is(call('regex.split', '[b-a]', 'a'), undefined);
+});

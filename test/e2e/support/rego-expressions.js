@@ -68,6 +68,7 @@ export const EXPRESSIONS = [
   ...each('regex.replace(@)', [
     '"abc", "(?P<x>b)", "[$1|${x}|$1x|$$|$9|$|$0]"',
     '"baac", "a*", "-"',
+    '"ab", "(a)", "$1é|${é}"',
     '"ab", "(x)?b", "$1"',
   ]),
 

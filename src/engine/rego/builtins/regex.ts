@@ -1,15 +1,22 @@
-import { RE2JS, type Matcher } from 're2js';
+import { RE2JS, RE2JSSyntaxException, type Matcher } from 're2js';
 import type { Term } from '../terms.js';
-import { BadOperand, integerOf, parsing, stringOf, type Builtin } from './builtin.js';
+import { BadOperand, integerOf, stringOf, type Builtin } from './builtin.js';
 
 const CACHED_PATTERNS = 100;
+/** Go may take what re2js refuses so: one name for two groups, or a class such as `\p{ASCII}`. That fails the rule. */
+const OWN_REFUSAL = /^error parsing regexp: (duplicate capture group name|invalid character class range: `\\[pP])/;
 const compiled = new Map<string, RE2JS>();
 
 function compile(term: Term | undefined): RE2JS {
   const source = stringOf(term);
   let pattern = compiled.get(source);
   if (!pattern) {
-    pattern = parsing(() => RE2JS.compile(source));
+    try {
+      pattern = RE2JS.compile(source);
+    } catch (error) {
+      const isInvalid = error instanceof RE2JSSyntaxException && !OWN_REFUSAL.test(error.message);
+      throw isInvalid ? new BadOperand() : error;
+    }
     if (compiled.size >= CACHED_PATTERNS) compiled.clear();
     compiled.set(source, pattern);
   }
@@ -30,7 +37,7 @@ function* matchesOf(pattern: RE2JS, text: string): Generator<Matcher> {
 
 /** Fills in `$1`, `$name` and `${name}`. A group that does not exist is empty. */
 function expand(template: string, match: Matcher): string {
-  return template.replace(/\$(?:\$|(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => {
+  return template.replace(/\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu, (_, bare?: string, braced?: string) => {
     const name = bare ?? braced;
     if (name === undefined) return '$';
     if (/^(0|[1-9]\d*)$/.test(name)) return (Number(name) <= match.groupCount() && match.group(Number(name))) || '';
