@@ -8,6 +8,7 @@ import {
 } from '../../formats/rego/module.js';
 import { LoadedPolicy } from '../opa-wasm.js';
 import { BUILTINS, callBuiltin } from './builtins/index.js';
+import { lengthMeter } from './limits.js';
 import { repairOf } from './repairs.js';
 import { readTerm, writeTerm } from './terms.js';
 
@@ -67,7 +68,8 @@ export class RegoInstance {
   /** Gives the address of the result, or 0 when it is undefined. */
   #callBuiltin(id: number, addresses: number[]): number {
     const builtin = repairOf(id) ?? BUILTINS[this.#module.builtins.get(id) as HostBuiltinName];
-    const operands = addresses.map((address) => readTerm(textAt(this.#memory, this.#abi.opa_value_dump(address))));
+    const texts = addresses.map((address) => textAt(this.#memory, this.#abi.opa_value_dump(address)));
+    const operands = texts.map(lengthMeter()).map(readTerm);
     const result = callBuiltin(builtin, operands, { now: this.#now });
     if (result === undefined) return 0;
     const text = Buffer.from(writeTerm(result, JSON.stringify));

@@ -12,6 +12,7 @@ import {
   unsigned,
 } from '../../compiler/binary.js';
 import { itemsOf, stringOf, type Builtin } from './builtins/builtin.js';
+import { checkLength } from './limits.js';
 
 interface Repair {
   /** In the module's table of names. */
@@ -27,20 +28,25 @@ const [LOAD, LOAD_BYTE, RETURN] = [0x28, 0x2d, 0x0f];
 const [SET_TYPE, LENGTH_OFFSET] = [7, 4];
 const FUNCTION_NAMES = 1;
 
+function joined(pieces: string[], separator: string): string {
+  checkLength((pieces.length - 1) * separator.length);
+  return pieces.join(separator);
+}
+
 const REPAIRS: readonly Repair[] = [
   {
     // It never returns when asked to replace '', as common Rego does to take the unit off a quantity that has none.
     function: 'opa_strings_replace',
     arity: 3,
     when: [Op.localGet, 1, LOAD, 2, LENGTH_OFFSET, Op.i32Const, 0, Op.i32Eq],
-    builtin: ([text, old, filler]) => (old === '' ? ['', ...stringOf(text), ''].join(stringOf(filler)) : undefined),
+    builtin: ([text, old, filler]) => (old === '' ? joined(['', ...stringOf(text), ''], stringOf(filler)) : undefined),
   },
   {
     // It joins a set in the order of its hash table.
     function: 'opa_strings_concat',
     arity: 2,
     when: [Op.localGet, 1, LOAD_BYTE, 0, 0, Op.i32Const, SET_TYPE, Op.i32Eq],
-    builtin: ([separator, set]) => itemsOf(set).map(stringOf).join(stringOf(separator)),
+    builtin: ([separator, set]) => joined(itemsOf(set).map(stringOf), stringOf(separator)),
   },
 ];
 

@@ -1,5 +1,6 @@
 // Rego's values as host built-ins see them. Unlike JSON they have sets, keys of any type and numbers of any size.
 import { isObject, jsonInteger, setKey, type Json, type JsonObject } from '../../documents/json.js';
+import { lengthMeter } from './limits.js';
 
 export type Term = null | boolean | string | NumberTerm | Term[] | SetTerm | ObjectTerm;
 
@@ -64,13 +65,25 @@ export function compareTerms(left: Term, right: Term): number {
 
 /** Writes a term in Rego's own syntax, with strings quoted by `quote`. */
 export function writeTerm(term: Term, quote: (text: string) => string): string {
-  const write = (part: Term): string => writeTerm(part, quote);
-  if (typeof term === 'string') return quote(term);
-  if (term instanceof NumberTerm) return term.text;
-  if (Array.isArray(term)) return `[${term.map(write).join(', ')}]`;
-  if (term instanceof SetTerm) return term.items.length === 0 ? 'set()' : `{${term.items.map(write).join(', ')}}`;
-  if (term instanceof ObjectTerm) return `{${term.entries.map((entry) => entry.map(write).join(': ')).join(', ')}}`;
-  return String(term);
+  // One value may be a part many times over, so a small term can have a vast text.
+  const metered = lengthMeter();
+  const list = (open: string, parts: string[], close: string): string =>
+    metered(open) + parts.join(', ') + metered(close);
+  function write(part: Term): string {
+    if (typeof part === 'string') return metered(quote(part));
+    if (part instanceof NumberTerm) return metered(part.text);
+    if (Array.isArray(part)) return list('[', part.map(write), ']');
+    if (part instanceof SetTerm)
+      return part.items.length === 0 ? metered('set()') : list('{', part.items.map(write), '}');
+    if (part instanceof ObjectTerm)
+      return list(
+        '{',
+        part.entries.map((entry) => entry.map(write).join(': ')),
+        '}',
+      );
+    return metered(String(part));
+  }
+  return write(term);
 }
 
 /** Reads what `opa_value_dump` writes: JSON, plus sets and keys that are not strings. */

@@ -21,6 +21,8 @@ export const EXPRESSIONS = [
       '%x %x %x',
       '%#X %#X %#X',
       '%o %q %#o',
+      '%d %# x %d',
+      '%d %.1X %d',
       '%b % x %#b',
       '%O %#q %08x',
       '%#v %#v %#v',

@@ -1,8 +1,6 @@
+import { checkCount, checkLength } from '../limits.js';
 import { compareTerms, NumberTerm, ObjectTerm, SetTerm, type Term } from '../terms.js';
 import { BadOperand, stringOf, wholeNumberOf, type Builtin } from './builtin.js';
-
-/** More elements than fit in a module's memory. */
-const LONGEST_RANGE = 4_000_000;
 
 const equal = (left: Term, right: Term): boolean => compareTerms(left, right) === 0;
 const valueOf = (object: ObjectTerm, key: Term): Term | undefined => object.entries.find(([k]) => equal(k, key))?.[1];
@@ -88,7 +86,8 @@ export const collectionBuiltins = {
     if (size <= 0) return undefined;
     const step = first <= last ? size : -size;
     const length = Number((last - first) / step) + 1;
-    if (length > LONGEST_RANGE) throw new Error(`numbers.range_step would make more than ${LONGEST_RANGE} numbers`);
+    checkCount(length);
+    checkLength(length * Math.max(String(first).length, String(last).length));
     return Array.from({ length }, (_, index) => new NumberTerm(first + BigInt(index) * step));
   },
 } satisfies Record<string, Builtin>;

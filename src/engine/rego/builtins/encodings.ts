@@ -2,6 +2,7 @@ import { createHash, createHmac } from 'node:crypto';
 import { isObject, parseJson, type JsonObject } from '../../../documents/json.js';
 import { toYaml } from '../../../documents/print.js';
 import { goJson } from '../../functions/embedded.js';
+import { checkMarks, lengthMeter } from '../limits.js';
 import { jsonOfTerm, ObjectTerm, termOfJson, type Term } from '../terms.js';
 import { BadOperand, entriesOf, itemsOf, parsing, stringOf, type Builtin } from './builtin.js';
 import { readYaml } from './yaml.js';
@@ -36,7 +37,9 @@ function decodeToken(token: string): Term {
   if (!/^[\w-]*=*\.[\w-]*=*\.[\w-]*=*$/.test(token)) throw new BadOperand();
   const [header, claims, signature] = token.split('.').map((part) => Buffer.from(part, 'base64url')) as Buffer[];
   const objectIn = (part?: Buffer): JsonObject => {
-    const value = parsing(() => parseJson(String(part)));
+    const text = String(part);
+    checkMarks(text, /[,[{]/g);
+    const value = parsing(() => parseJson(text));
     if (!isObject(value)) throw new BadOperand();
     return value;
   };
@@ -53,7 +56,8 @@ function marshal(value: Term, options: Map<Term, Term>): string {
   const compact = goJson(jsonOfTerm(value));
   if (!pretty) return compact;
   let depth = 0;
-  const newLine = (): string => `\n${start}${step.repeat(depth)}`;
+  const metered = lengthMeter();
+  const newLine = (): string => metered(`\n${start}${step.repeat(depth)}`);
   const spaced = compact.replace(/"(?:[^"\\]|\\.)*"|\[\]|\{\}|[[\]{},:]/g, (token) => {
     if (token.length > 1) return token;
     if (token === ':') return ': ';
@@ -72,13 +76,18 @@ export const encodingBuiltins = {
   },
   'urlquery.encode': ([text]) => escapeQuery(text),
   'urlquery.decode': ([text]) => unescapeQuery(stringOf(text)),
-  'urlquery.encode_object': ([object]) =>
-    entriesOf(object)
+  'urlquery.encode_object': ([object]) => {
+    const metered = lengthMeter();
+    return entriesOf(object)
       .flatMap(([key, value]) =>
-        (typeof value === 'string' ? [value] : itemsOf(value)).map((one) => `${escapeQuery(key)}=${escapeQuery(one)}`),
+        (typeof value === 'string' ? [value] : itemsOf(value)).map((one) =>
+          metered(`${escapeQuery(key)}=${escapeQuery(one)}`),
+        ),
       )
-      .join('&'),
+      .join('&');
+  },
   'urlquery.decode_object': ([query]) => {
+    checkMarks(stringOf(query), /&/g);
     const values = new Map<string, string[]>();
     for (const pair of stringOf(query).split('&').filter(Boolean)) {
       if (pair.includes(';')) return undefined;

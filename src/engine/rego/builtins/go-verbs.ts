@@ -138,9 +138,9 @@ function formatString(value: string, directive: Directive): string | undefined {
   const { verb, flags, precision } = directive;
   const sharp = flags.includes('#');
   if (verb === 'x' || verb === 'X') {
-    const bytes = [...Buffer.from(value).subarray(0, precision)].map((byte) => byte.toString(16).padStart(2, '0'));
-    const prefix = sharp && bytes.length > 0 ? '0x' : '';
-    const text = prefix + bytes.join(flags.includes(' ') ? ` ${prefix}` : '');
+    const digits = Buffer.from(value).subarray(0, precision).toString('hex');
+    const prefix = sharp && digits ? '0x' : '';
+    const text = prefix + (flags.includes(' ') ? digits.replace(/..(?!$)/g, `$& ${prefix}`) : digits);
     return pad(verb === 'X' ? text.toUpperCase() : text, directive);
   }
   const text = precision === undefined ? value : [...value].slice(0, precision).join('');

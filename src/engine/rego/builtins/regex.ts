@@ -1,8 +1,10 @@
 import { RE2JS, RE2JSSyntaxException, type Matcher } from 're2js';
+import { checkCount, lengthMeter } from '../limits.js';
 import type { Term } from '../terms.js';
 import { BadOperand, integerOf, stringOf, type Builtin } from './builtin.js';
 
-const CACHED_PATTERNS = 100;
+/** A pattern may come from the request, so only small ones outlive it. */
+const [CACHED_PATTERNS, LARGEST_CACHED] = [100, 2000];
 /** Go may take what re2js refuses so: one name for two groups, or a class such as `\p{ASCII}`. That fails the rule. */
 const OWN_REFUSAL = /^error parsing regexp: (duplicate capture group name|invalid character class range: `\\[pP])/;
 const compiled = new Map<string, RE2JS>();
@@ -17,6 +19,7 @@ function compile(term: Term | undefined): RE2JS {
       const isInvalid = error instanceof RE2JSSyntaxException && !OWN_REFUSAL.test(error.message);
       throw isInvalid ? new BadOperand() : error;
     }
+    if (Math.max(source.length, pattern.programSize()) > LARGEST_CACHED) return pattern;
     if (compiled.size >= CACHED_PATTERNS) compiled.clear();
     compiled.set(source, pattern);
   }
@@ -36,13 +39,17 @@ function* matchesOf(pattern: RE2JS, text: string): Generator<Matcher> {
 }
 
 /** Fills in `$1`, `$name` and `${name}`. A group that does not exist is empty. */
-function expand(template: string, match: Matcher): string {
-  return template.replace(/\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu, (_, bare?: string, braced?: string) => {
-    const name = bare ?? braced;
-    if (name === undefined) return '$';
-    if (/^(0|[1-9]\d*)$/.test(name)) return (Number(name) <= match.groupCount() && match.group(Number(name))) || '';
-    return (Object.hasOwn(match.pattern().namedGroups(), name) && match.group(name)) || '';
-  });
+function expand(template: string, match: Matcher, metered: (piece: string) => string): string {
+  return metered(template).replace(
+    /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu,
+    (_, bare?: string, braced?: string) => {
+      const name = bare ?? braced;
+      if (name === undefined) return '$';
+      if (/^(0|[1-9]\d*)$/.test(name))
+        return metered((Number(name) <= match.groupCount() && match.group(Number(name))) || '');
+      return metered((Object.hasOwn(match.pattern().namedGroups(), name) && match.group(name)) || '');
+    },
+  );
 }
 
 /** What stands between a template's outermost delimiters is a pattern, and the rest is literal. */
@@ -65,15 +72,16 @@ export const regexBuiltins = {
     const found: string[] = [];
     for (const match of matchesOf(compile(pattern), stringOf(value))) {
       if (most >= 0 && found.length >= most) break;
-      found.push(match.group() ?? '');
+      checkCount(found.push(match.group() ?? ''));
     }
     return found;
   },
   'regex.replace': ([value, pattern, replacement]) => {
     const [text, template] = [stringOf(value), stringOf(replacement)];
+    const metered = lengthMeter();
     let [result, rest] = ['', 0];
     for (const match of matchesOf(compile(pattern), text)) {
-      result += text.slice(rest, match.start()) + expand(template, match);
+      result += text.slice(rest, match.start()) + expand(template, match, metered);
       rest = match.end();
     }
     return result + text.slice(rest);
@@ -88,7 +96,7 @@ export const regexBuiltins = {
     const pieces: string[] = [];
     let [rest, lastStart] = [0, 0];
     for (const match of matchesOf(separator, text)) {
-      if (match.end() > 0) pieces.push(text.slice(rest, match.start()));
+      if (match.end() > 0) checkCount(pieces.push(text.slice(rest, match.start())));
       [rest, lastStart] = [match.end(), match.start()];
     }
     return lastStart === text.length ? pieces : [...pieces, text.slice(rest)];

@@ -1,4 +1,5 @@
 // OPA's sprintf is Go's, given numbers and strings as they are and every other value as its Rego text.
+import { lengthMeter } from '../limits.js';
 import { NumberTerm, writeTerm, type Term } from '../terms.js';
 import { formatOperand, goQuote, goTypeOf, type Directive, type Operand } from './go-verbs.js';
 
@@ -14,6 +15,7 @@ function operandOf(term: Term): Operand {
 
 export function sprintf(format: string, terms: Term[]): string {
   const operands = terms.map(operandOf);
+  const metered = lengthMeter();
   let next = 0;
   let reordered = false;
 
@@ -50,7 +52,7 @@ export function sprintf(format: string, terms: Term[]): string {
     if (verb === '%') return `${complaints}%`;
     if (badIndex) return `${complaints}%!${verb}(BADINDEX)`;
     if (next >= operands.length) return `${complaints}%!${verb}(MISSING)`;
-    return complaints + formatOperand(operands[next++] as Operand, directive);
+    return complaints + metered(formatOperand(operands[next++] as Operand, directive));
   }
 
   const text = format.replace(DIRECTIVE, expand);

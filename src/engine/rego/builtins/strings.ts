@@ -1,3 +1,4 @@
+import { checkCount } from '../limits.js';
 import { NumberTerm, type Term } from '../terms.js';
 import { itemsOf, stringOf, type Builtin } from './builtin.js';
 import { sprintf } from './sprintf.js';
@@ -21,10 +22,16 @@ export const stringBuiltins = {
     return new NumberTerm(part === '' ? [...text].length + 1 : text.split(stringOf(part)).length - 1);
   },
   indexof_n: ([haystack, needle]) => {
-    const [text, sought] = [[...stringOf(haystack)], [...stringOf(needle)]];
-    if (sought.length === 0) return undefined;
-    const startsAt = (start: number): boolean => sought.every((character, i) => text[start + i] === character);
-    return [...text.keys()].filter(startsAt).map((index) => new NumberTerm(index));
+    const [text, sought] = [stringOf(haystack), stringOf(needle)];
+    if (sought === '') return undefined;
+    const indexes: Term[] = [];
+    let [index, offset] = [0, 0];
+    for (const character of text) {
+      if (text.startsWith(sought, offset)) checkCount(indexes.push(new NumberTerm(index)));
+      index++;
+      offset += character.length;
+    }
+    return indexes;
   },
   'glob.quote_meta': ([pattern]) => stringOf(pattern).replace(/[*?\\[\]{}]/g, '\\$&'),
   trace: ([note]) => (typeof note === 'string' ? true : undefined),

@@ -3,6 +3,7 @@ import { compose } from '../../../documents/reading/compose.js';
 import type { Node } from '../../../documents/reading/nodes.js';
 import { Source, Unreadable } from '../../../documents/reading/source.js';
 import { splitSections } from '../../../documents/reading/split.js';
+import { checkMarks } from '../limits.js';
 import { termOfJson, type Term } from '../terms.js';
 
 const PREAMBLE = /^\ufeff?(?:(?:[ \t]*(?:#.*)?|%YAML[ \t]+0?1\.0?1\b.*)[\r\n])*/;
@@ -34,6 +35,7 @@ function rootOf(text: string): Node | undefined {
 /** The first document, or undefined if it is not YAML. */
 export function readYaml(text: string): Term | undefined {
   const [document = ''] = text.replace(PREAMBLE, '').split(NEXT_MARKER, 1);
+  checkMarks(document, /[\r\n,:[{]|[-?]\s/g);
   try {
     return termOfJson(rootOf(document)?.value ?? null);
   } catch (error) {
