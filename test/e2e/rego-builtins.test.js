@@ -73,3 +73,8 @@ test('sprintf formats 5,000 generated calls as OPA does', (t) => {
   t.is(result.expected.length, 5000);
   t.deepEqual(differences(calls, result).slice(0, 10), []);
 });
+
+test('operands beyond the limit fail the rule', (t) => {
+  const input = { text: 'x'.repeat(7 << 20) };
+  t.throws(() => bothWays(t, 'results := crypto.hmac.md5(input.text, input.text)', input), { message: /12 MiB/ });
+});

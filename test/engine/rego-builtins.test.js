@@ -40,6 +40,11 @@ test("a small operand cannot make a built-in fill the host's memory", (t) => {
     () => call('urlquery.encode_object', { [wide]: many }),
     () => call('numbers.range_step', 1e300, 2e300, 1e295),
     () => writeTerm(call('json.patch', { wide }, doubling), JSON.stringify),
+    () =>
+      call(
+        'yaml.marshal',
+        many.reduce((a) => ({ a }), 'x\n'.repeat(400_000)),
+      ),
     () => repairOf(-1)(['a'.repeat(20), '', wide]),
     () => repairOf(-2)([wide, new SetTerm(many)]),
   ]) {

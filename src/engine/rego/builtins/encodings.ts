@@ -1,8 +1,8 @@
 import { createHash, createHmac } from 'node:crypto';
-import { isObject, parseJson, type JsonObject } from '../../../documents/json.js';
+import { isObject, parseJson, type Json, type JsonObject } from '../../../documents/json.js';
 import { toYaml } from '../../../documents/print.js';
 import { goJson } from '../../functions/embedded.js';
-import { checkMarks, lengthMeter } from '../limits.js';
+import { checkLength, checkMarks, lengthMeter } from '../limits.js';
 import { jsonOfTerm, ObjectTerm, termOfJson, type Term } from '../terms.js';
 import { BadOperand, entriesOf, itemsOf, parsing, stringOf, type Builtin } from './builtin.js';
 import { readYaml } from './yaml.js';
@@ -21,6 +21,13 @@ const percentEncoded = (character: string): string => `%${character.charCodeAt(0
 
 /** Throws for bytes that are not UTF-8, which a JavaScript string cannot hold. */
 const textOf = (bytes: Buffer): string => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+
+/** How many spaces YAML puts before a value's lines, which in a deep one is most of its text. */
+function indentationOf(json: Json, depth = 0): number {
+  if (typeof json === 'string') return 2 * depth * json.split('\n').length;
+  const parts = typeof json === 'object' && json !== null ? Object.values(json) : [];
+  return parts.reduce((sum: number, part) => sum + indentationOf(part, depth + 1), 2 * depth);
+}
 
 const escapeQuery = (text: Term | undefined): string =>
   encodeURIComponent(stringOf(text))
@@ -111,5 +118,9 @@ export const encodingBuiltins = {
   'crypto.hmac.equal': ([left, right]) => stringOf(left) === stringOf(right),
   'yaml.is_valid': ([text]) => typeof text === 'string' && readYaml(text) !== undefined,
   'yaml.unmarshal': ([text]) => readYaml(stringOf(text)),
-  'yaml.marshal': ([value = null]) => toYaml(jsonOfTerm(value)),
+  'yaml.marshal': ([value = null]) => {
+    const json = jsonOfTerm(value);
+    checkLength(indentationOf(json));
+    return toYaml(json);
+  },
 } satisfies Record<string, Builtin>;
