@@ -23,8 +23,8 @@ test('YAML that OPA reads and Tollgate does not is an error, never undefined', (
 });
 
 test('a pattern that Go compiles and re2js does not is an error, never undefined', (t) => {
-  for (const pattern of ['(?P<x>a)|(?P<x>b)', '\\p{ASCII}', '[\\P{letter}]']) {
-    t.throws(() => call('regex.split', pattern, 'a'), { message: /^error parsing regexp/ }, pattern);
+  for (const pattern of ['(?P<x>a)|(?P<x>b)', '\\p{ASCII}', '[\\P{letter}]', 'a{1000}'.repeat(3000)]) {
+    t.throws(() => call('regex.split', pattern, 'a'), { message: /^error parsing regexp/ }, pattern.slice(0, 30));
   }
   t.is(call('regex.split', '[b-a]', 'a'), undefined);
 });

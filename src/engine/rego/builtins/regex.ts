@@ -5,8 +5,9 @@ import { BadOperand, integerOf, stringOf, type Builtin } from './builtin.js';
 
 /** A pattern may come from the request, so only small ones outlive it. */
 const [CACHED_PATTERNS, LARGEST_CACHED] = [100, 2000];
-/** Go may take what re2js refuses so: one name for two groups, or a class such as `\p{ASCII}`. That fails the rule. */
-const OWN_REFUSAL = /^error parsing regexp: (duplicate capture group name|invalid character class range: `\\[pP])/;
+/** Refusals of what Go may take, such as `\p{ASCII}`. These fail the rule. */
+const OWN_REFUSAL =
+  /^error parsing regexp: (duplicate capture group name|expression too large|invalid character class range: `\\[pP])/;
 const compiled = new Map<string, RE2JS>();
 
 function compile(term: Term | undefined): RE2JS {
