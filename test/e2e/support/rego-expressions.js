@@ -146,7 +146,9 @@ export const EXPRESSIONS = [
     ),
   ),
   ...each('semver.is_valid(@)', [
-    ...quoted('1.2.3|v1.2.3|1.2|01.2.3|1.2.3-a.01+b|1.2.3-|1.2.3+|1.2.3-a..b| 1.2.3'),
+    ...quoted(
+      '1.2.3|v1.2.3|1.2|01.2.3|1.2.3-a.01+b|1.2.3-|1.2.3+|1.2.3-a..b| 1.2.3|1.2.9223372036854775807|1.2.9223372036854775808',
+    ),
     'input.number',
   ]),
   ...each('semver.compare("1.2.3-a.2", @)', quoted('1.2.3|1.2.3-a|1.2.3-a.10|1.2.3-a.b|1.2.3-a.2+x|1.10.0|1.2.3-1|x')),
@@ -241,7 +243,9 @@ export const EXPRESSIONS = [
   ]),
   ...each(
     'io.jwt.decode(@)',
-    quoted('eyJhbGciOiJub25lIn0.eyJhIjoxfQ.AQI|e30.e30.|e30.e30|e30.W10.|e30.e3!.|eyJlbmMiOjF9.e30.'),
+    quoted(
+      'eyJhbGciOiJub25lIn0.eyJhIjoxfQ.AQI|e30.e30.|e30.e30|e30.W10.|e30.e3!.|eyJlbmMiOjF9.e30.|e30.e30.A|e30=.e30.AQ==|e30==.e30.|e30.e30.AQ=|e30.e30..',
+    ),
   ),
   ...each('time.add_date(1706659200000000001, @)', ['0, 1, 0', '-1, -13, 40', '300, 0, 0']),
   ...each('time.add_date(@)', ['1700000000 * 1e9, 1, 0, 0', '9223372036854775808, -1, 0, 0', '0, 1.0, 0, 0']),

@@ -39,10 +39,15 @@ function unescapeQuery(text: string): string {
   return decodeURIComponent(text.replaceAll('+', ' '));
 }
 
+/** Padding may be left out, but not cut short. */
+const isBase64Url = (text: string): boolean =>
+  /^[\w-]*={0,2}$/.test(text) && (text.endsWith('=') ? text.length % 4 === 0 : text.length % 4 !== 1);
+
 /** The header, the claims and the signature, which is not verified. */
 function decodeToken(token: string): Term {
-  if (!/^[\w-]*=*\.[\w-]*=*\.[\w-]*=*$/.test(token)) throw new BadOperand();
-  const [header, claims, signature] = token.split('.').map((part) => Buffer.from(part, 'base64url')) as Buffer[];
+  const parts = token.split('.', 4);
+  if (parts.length !== 3 || !parts.every(isBase64Url)) throw new BadOperand();
+  const [header, claims, signature] = parts.map((part) => Buffer.from(part, 'base64url'));
   const objectIn = (part?: Buffer): JsonObject => {
     const text = String(part);
     checkMarks(text, /[,[{]/g);

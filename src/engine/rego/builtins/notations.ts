@@ -1,4 +1,5 @@
 // Strings that stand for amounts and versions.
+import { isInt64 } from '../../../cel/go/strconv.js';
 import { NumberTerm, type Term } from '../terms.js';
 import { BadOperand, stringOf, type Builtin } from './builtin.js';
 
@@ -42,6 +43,11 @@ function decimalOf(numerator: bigint, denominator: bigint): NumberTerm {
 const VERSION =
   /^v?(\d+)\.(\d+)\.(\d+)(?:-([\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?)?(?:\+(?:[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?)?$/;
 
+function versionOf(text: string): RegExpExecArray | undefined {
+  const match = VERSION.exec(text);
+  return match?.slice(1, 4).every((part) => isInt64(BigInt(part))) ? match : undefined;
+}
+
 function compareIdentifiers(left: string[], right: string[]): number {
   for (const [index, ours] of left.entries()) {
     const theirs = right[index];
@@ -55,7 +61,7 @@ function compareIdentifiers(left: string[], right: string[]): number {
 }
 
 function compareVersions(left: string, right: string): number {
-  const [ours, theirs] = [VERSION.exec(left), VERSION.exec(right)];
+  const [ours, theirs] = [versionOf(left), versionOf(right)];
   if (!ours || !theirs) throw new BadOperand();
   const order = compareIdentifiers(ours.slice(1, 4), theirs.slice(1, 4));
   if (order !== 0) return order;
@@ -74,6 +80,6 @@ export const notationBuiltins = {
     const { numerator, denominator, unit } = amountOf(text);
     return new NumberTerm((numerator * factorOf(unit.replace(/(?<=.)b$/i, ''))) / denominator);
   },
-  'semver.is_valid': ([text]) => typeof text === 'string' && VERSION.test(text),
+  'semver.is_valid': ([text]) => typeof text === 'string' && versionOf(text) !== undefined,
   'semver.compare': ([left, right]) => new NumberTerm(compareVersions(stringOf(left), stringOf(right))),
 } satisfies Record<string, Builtin>;
