@@ -28,6 +28,8 @@ const [LOAD, LOAD_BYTE, RETURN] = [0x28, 0x2d, 0x0f];
 const [SET_TYPE, LENGTH_OFFSET] = [7, 4];
 const FUNCTION_NAMES = 1;
 
+const isEmpty = (operand: number): number[] => [Op.localGet, operand, LOAD, 2, LENGTH_OFFSET, Op.i32Const, 0, Op.i32Eq];
+
 function joined(pieces: string[], separator: string): string {
   checkLength((pieces.length - 1) * separator.length);
   return pieces.join(separator);
@@ -38,7 +40,7 @@ const REPAIRS: readonly Repair[] = [
     // It never returns when asked to replace '', as common Rego does to take the unit off a quantity that has none.
     function: 'opa_strings_replace',
     arity: 3,
-    when: [Op.localGet, 1, LOAD, 2, LENGTH_OFFSET, Op.i32Const, 0, Op.i32Eq],
+    when: isEmpty(1),
     builtin: ([text, old, filler]) => (old === '' ? joined(['', ...stringOf(text), ''], stringOf(filler)) : undefined),
   },
   {
@@ -47,6 +49,23 @@ const REPAIRS: readonly Repair[] = [
     arity: 2,
     when: [Op.localGet, 1, LOAD_BYTE, 0, 0, Op.i32Const, SET_TYPE, Op.i32Eq],
     builtin: ([separator, set]) => joined(itemsOf(set).map(stringOf), stringOf(separator)),
+  },
+  // These have no value for '', so a rule about the values of a Secret would pass an empty one.
+  ...['opa_base64_decode', 'opa_base64_url_decode'].map((name): Repair => ({
+    function: name,
+    arity: 1,
+    when: isEmpty(0),
+    builtin: ([text]) => (text === '' ? '' : undefined),
+  })),
+  {
+    // It refuses '', and takes stray characters and missing padding.
+    function: 'opa_base64_is_valid',
+    arity: 1,
+    when: [Op.i32Const, 1],
+    builtin: ([text]) => {
+      const digits = typeof text === 'string' && text.replace(/[\r\n]/g, '');
+      return digits !== false && digits.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(digits);
+    },
   },
 ];
 

@@ -49,6 +49,8 @@ export const EXPRESSIONS = [
   // These are compiled in, and reach the host only where OPA's Wasm is at fault.
   ...each('replace(@)', ['"1024", "", ""', '"ab", "", "-"', '"", "", "-"', '"aba", "a", ""', '"a", "", input.number']),
   ...each('concat(",", @)', ['{"b", "a", "c", "zz", "d"}', '["b", "a"]', 'set()', '{"a", input.number}']),
+  ...['base64.decode(@)', 'base64url.decode(@)'].flatMap((call) => each(call, [...quoted('|YQ=='), 'input.number'])),
+  ...each('base64.is_valid(@)', [...quoted('|YQ==|YQ|YQ=|Y Q==|YW\r\nI=\n|====|YQ==YQ==|a-_b'), 'input.number']),
   'strings.replace_n({"": "-"}, "ab")',
 
   ...each('regex.split(@)', [
