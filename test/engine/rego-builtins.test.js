@@ -23,10 +23,16 @@ test('YAML that OPA reads and Tollgate does not is an error, never undefined', (
 });
 
 test('a pattern that Go compiles and re2js does not is an error, never undefined', (t) => {
-  for (const pattern of ['(?P<x>a)|(?P<x>b)', '\\p{ASCII}', '[\\P{letter}]', 'a{1000}'.repeat(3000)]) {
+  for (const pattern of ['(?P<x>a)|(?P<x>b)', '\\p{ASCII}', '[\\P{letter}]']) {
     t.throws(() => call('regex.split', pattern, 'a'), { message: /^error parsing regexp/ }, pattern.slice(0, 30));
   }
   t.is(call('regex.split', '[b-a]', 'a'), undefined);
+});
+
+test('a pattern that would take too much to compile is an error, never undefined', (t) => {
+  for (const count of [200, 1000, 2300, 3000]) {
+    t.throws(() => call('regex.split', 'a{1000}'.repeat(count), 'a'), { message: /too much|too large|may have/ });
+  }
 });
 
 test("a small operand cannot make a built-in fill the host's memory", (t) => {

@@ -1,80 +1,36 @@
 // Regular expressions in RE2's syntax, matched in linear time.
 import type { Matcher, RE2JS } from 're2js';
 import { re2 } from '../../documents/re2.js';
+import { automatonBytes, compilePattern, sizeOfPattern } from '../patterns.js';
 import { anyOf, fail, int, overload, string } from './overloads.js';
 import { Optional, type HostLibrary } from './values.js';
 
-const MAX_PATTERN_LENGTH = 16_384;
 /** The most instructions × characters for one call. Kubernetes' cost limit comes to about the same. */
 const MAX_STEPS = 40_000_000;
-/** Ignoring case in a range takes a step for each character in it, and one beyond ASCII can hold a hundred thousand. */
-const MAX_WIDE_RANGES = 32;
 /** Each of `findAll`'s searches can read to the end of the text. Few do, so only time can tell when to give up. */
 const MAX_FIND_ALL_MS = 1000;
 const MAX_REPLACED_LENGTH = 2 ** 22;
-/** A class such as `\pL` has hundreds of ranges, which the parser copies and sorts for each mention. */
-const MAX_UNICODE_CLASSES = 256;
-/** Sizes are in instructions, each of which takes about this much memory, beside the ranges of its class. */
-const INSTRUCTION_BYTES = 256;
-const MAX_SIZE = 100_000;
 /** Patterns may come from the objects under review, so the cache is bounded both in entries and in size. */
 const MAX_CACHED_PATTERNS = 512;
 const MAX_CACHED_SIZE = 200_000;
-
-/** A node of re2js's syntax tree. It does not promise this shape, so package.json pins its version. */
-interface Syntax {
-  op: number;
-  runes: Int32Array;
-  subs: Syntax[];
-}
-const LITERAL = 2;
 
 const cache = new Map<string, { regex: RE2JS; size: number }>();
 let cachedSize = 0;
 
 const tooLong = (): never => fail('the text is too long for this regular expression');
-const total = <T>(items: T[], sizeOf: (item: T) => number): number => items.reduce((sum, one) => sum + sizeOf(one), 0);
-const instructionSize = ({ runes }: Pick<Syntax, 'runes'>): number => 1 + (4 * runes.length) / INSTRUCTION_BYTES;
-const treeSize = (node: Syntax): number =>
-  node.op === LITERAL ? node.runes.length : instructionSize(node) + total(node.subs, treeSize);
-
-/** A counted repetition is compiled as that many copies, so a short pattern can take gigabytes. */
-function isTooLarge(pattern: string): boolean {
-  if (!/\{\d/.test(pattern)) return false;
-  // Even parsing makes a node for each optional copy.
-  if (total([...pattern.matchAll(/\{\d+,(\d{1,4})\}/g)], ([, most]) => Number(most)) > MAX_SIZE / 2) return true;
-  const parsed = new (re2().RE2Set)();
-  parsed.add(pattern);
-  return total(parsed.regexps, treeSize) > MAX_SIZE;
-}
 
 function compile(pattern: string): RE2JS {
-  if (pattern.length > MAX_PATTERN_LENGTH) fail(`a regular expression may have ${MAX_PATTERN_LENGTH} characters`);
-  if (/\(\?[msU]*i/.test(pattern) && (pattern.match(/-(\\x\{|\P{ASCII})/gu)?.length ?? 0) > MAX_WIDE_RANGES) {
-    fail(`a regular expression that ignores case may have ${MAX_WIDE_RANGES} ranges beyond ASCII`);
-  }
-  if ((pattern.match(/\\p/gi)?.length ?? 0) > MAX_UNICODE_CLASSES) {
-    fail(`a regular expression may have ${MAX_UNICODE_CLASSES} Unicode classes`);
-  }
   try {
-    return isTooLarge(pattern) ? fail('the regular expression repeats too much') : re2().RE2JS.compile(pattern);
+    return compilePattern(pattern);
   } catch (error) {
     if (!(error instanceof re2().RE2JSSyntaxException)) throw error;
     return fail(`invalid regular expression: ${error.getDescription()}`);
   }
 }
 
-/** What the automaton that `test` builds as it goes has come to, which may be 8 MiB. */
-function automatonBytes(regex: RE2JS): number {
-  const { lazyDFA } = regex.re2();
-  return lazyDFA ? lazyDFA.stateBudget - lazyDFA.memBudget : 0;
-}
-
 /** Caches the expression at its present size. */
 function remember(pattern: string, regex: RE2JS): RE2JS {
-  const { prog, onepass } = regex.re2();
-  const instructions = total(prog.inst, instructionSize) + total(onepass?.inst ?? [], instructionSize);
-  const size = Math.ceil(instructions + automatonBytes(regex) / INSTRUCTION_BYTES);
+  const size = sizeOfPattern(regex);
   cachedSize += size - (cache.get(pattern)?.size ?? 0);
   cache.set(pattern, { regex, size });
   for (const [oldest, evicted] of cache) {

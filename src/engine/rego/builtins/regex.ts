@@ -1,4 +1,6 @@
-import { RE2JS, RE2JSSyntaxException, type Matcher } from 're2js';
+import type { Matcher, RE2JS } from 're2js';
+import { re2 } from '../../../documents/re2.js';
+import { compilePattern } from '../../patterns.js';
 import { checkCount, lengthMeter } from '../limits.js';
 import type { Term } from '../terms.js';
 import { BadOperand, integerOf, stringOf, type Builtin } from './builtin.js';
@@ -15,9 +17,9 @@ function compile(term: Term | undefined): RE2JS {
   let pattern = compiled.get(source);
   if (!pattern) {
     try {
-      pattern = RE2JS.compile(source);
+      pattern = compilePattern(source);
     } catch (error) {
-      const isInvalid = error instanceof RE2JSSyntaxException && !OWN_REFUSAL.test(error.message);
+      const isInvalid = error instanceof re2().RE2JSSyntaxException && !OWN_REFUSAL.test(error.message);
       throw isInvalid ? new BadOperand() : error;
     }
     if (Math.max(source.length, pattern.programSize()) > LARGEST_CACHED) return pattern;
@@ -60,7 +62,7 @@ function patternOf(template: string, start: string, end: string): string {
   for (const character of template) {
     if (character === start) pattern += depth++ === 0 ? '(' : character;
     else if (character === end) pattern += --depth === 0 ? ')' : character;
-    else pattern += depth === 0 ? RE2JS.quote(character) : character;
+    else pattern += depth === 0 ? re2().RE2JS.quote(character) : character;
     if (depth < 0) break;
   }
   if (depth !== 0) throw new BadOperand();
