@@ -12,7 +12,7 @@ import { BodyReader } from './body.js';
 import { logDecision, type Log } from './log.js';
 import { sendBody, sendText } from './reply.js';
 import { timeLimitOf } from './time-limit.js';
-import { Turns } from './turns.js';
+import { nextRound, Turns } from './turns.js';
 
 /** What stands behind the routes. */
 export interface Gate {
@@ -53,6 +53,7 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
 
     bodies.read(request, async (body) => {
       if ('status' in body) return fail('refused', body.status, body.message);
+      await nextRound();
       const turn = turns.take(body, deadline);
       if (turn !== true && !(await turn)) {
         bodies.release(body);
@@ -62,6 +63,7 @@ export function gateRouter(gate: Gate, metrics: AdmissionMetrics, log?: Log): Ro
         // Nobody is left to hear the verdict.
         if (response.destroyed) return metrics.failed(phase, 'refused');
         const decision = await gate.decide(phase, body, deadline);
+        await nextRound();
         const reply = JSON.stringify(reviewOf(decision));
         bodies.holdReply(response, reply);
         sendBody(response, 'application/json', reply);

@@ -19,6 +19,14 @@ interface Waiter {
   admit(): void;
 }
 
+/**
+ * Reading all that has arrived, then deciding it all, then replying to it all keeps the processor's caches warm. Each
+ * request waits by itself, so that one decision is over, and its time known, before the next asks for its turn.
+ */
+export function nextRound(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
 export class Turns {
   readonly #ordinary: Lane = { bytes: 0 };
   readonly #large: Lane = { bytes: 0 };

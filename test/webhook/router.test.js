@@ -66,3 +66,18 @@ test("the deadline falls before the API server's", (t) => {
   t.deepEqual(limits, [9000, 1500, 750, 300, 29_000, 9000, 9000, 9000]);
   t.is(timeLimitOf('/validate'), 9000);
 });
+
+test.serial('slow requests that arrive together let timers run between them', async (t) => {
+  const order = [];
+  const decide = async () => {
+    // As with Rego, the slow part comes after a wait.
+    await Promise.resolve();
+    order.push('decision');
+    setTimeout(() => order.push('timer'));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 110);
+    throw new Error('done');
+  };
+  const url = await appWith(t, { engine: { decide } });
+  await Promise.all(Array.from({ length: 4 }, () => send(`${url}/validate`, '{}')));
+  t.deepEqual(order.slice(0, 7), ['decision', 'timer', 'decision', 'timer', 'decision', 'timer', 'decision']);
+});
