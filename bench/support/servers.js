@@ -1,8 +1,8 @@
 // Servers on loopback, each held to one core while the load comes from another.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
-import { eventually } from '../../test/e2e/support/control-plane.js';
+import { connect } from 'node:net';
+import { eventually, freePort } from '../../test/e2e/support/control-plane.js';
 import { programPath } from '../../test/e2e/support/programs.js';
 import { POLICY, REGO, scratchFile } from './workload.js';
 
@@ -14,14 +14,6 @@ const cores = (spawnSync('taskset', ['-cp', String(process.pid)], { encoding: 'u
 
 const pinSelf = (list) => spawnSync('taskset', ['-acp', list, String(process.pid)]);
 let running = 0;
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 async function start(commandFor) {
   const port = await freePort();

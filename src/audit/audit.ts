@@ -1,10 +1,10 @@
 // Judges what a cluster already holds, an object at a time. It keeps only counts, so its memory does not grow.
 import { ApiError } from '../cluster/api-error.js';
 import type { ApiResource } from '../cluster/discovery.js';
+import { messageOf } from '../documents/diagnostic.js';
 import { stringAt, valueAt, type Json, type JsonObject } from '../documents/json.js';
 import { MalformedReviewError, type Violation } from '../engine/decision.js';
 import type { FactSource } from '../engine/facts.js';
-import { messageOf } from '../engine/inquiry.js';
 import { concealer, isSecret, notingSecrets } from '../engine/secrets.js';
 import { admissionRequest, reviewBytes } from '../kubernetes/requests.js';
 import { parseApiVersion } from '../kubernetes/resources.js';

@@ -1,7 +1,7 @@
 // Which taints and pools a user may use in a namespace, and by which binding.
+import { messageOf } from '../documents/diagnostic.js';
 import { stringAt, valueAt, type Json, type JsonObject } from '../documents/json.js';
 import type { FactSource } from '../engine/facts.js';
-import { messageOf } from '../engine/inquiry.js';
 import type { AccessRequest } from '../kubernetes/admission.js';
 import { objectAt, objectsAt } from '../kubernetes/fields.js';
 import { ruleCovers } from '../kubernetes/rbac-rules.js';

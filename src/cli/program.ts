@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { InputError, printable } from '../documents/diagnostic.js';
+import { InputError, messageOf, printable } from '../documents/diagnostic.js';
 import { addExamples, EXIT, type CommandModule, type ExitCode } from './command.js';
 import type { Io } from './io.js';
 import { packageVersion } from './version.js';
@@ -36,7 +36,7 @@ export async function runCommand(args: readonly string[], io: Io): Promise<ExitC
 
 export function describeFailure(error: unknown): string {
   if (error instanceof InputError) return error.message;
-  return `error: ${printable(error instanceof Error ? error.message : String(error))}`;
+  return `error: ${printable(messageOf(error))}`;
 }
 
 async function dispatch(args: readonly string[], io: Io): Promise<ExitCode> {

@@ -76,3 +76,5 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
   const suggestion = nearest(name, candidates);
   return suggestion === undefined ? undefined : `did you mean \`${suggestion}\`?`;
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

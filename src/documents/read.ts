@@ -56,7 +56,7 @@ function isFolder(path: string): boolean {
 }
 
 /** "no such file or directory", from "ENOENT: no such file or directory, open 'x'". */
-function causeOf(error: unknown): string {
+export function causeOf(error: unknown): string {
   const { message } = error as Error;
   return /^E[A-Z]+: ([^,]+)/.exec(message)?.[1] ?? message;
 }

@@ -1,4 +1,5 @@
 // What one request has asked of the outside. Each question is asked once, so all evaluations see the same facts.
+import { messageOf } from '../documents/diagnostic.js';
 import { stringifyJson, type Json } from '../documents/json.js';
 import type { FactSource, ObjectType, Question } from './facts.js';
 import type { HostContext } from './functions/values.js';
@@ -21,8 +22,6 @@ export interface Asked {
 const PENDING = new Error('a fact has not arrived');
 
 export const OUT_OF_TIME = 'the request ran out of time';
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export class Inquiry implements HostContext {
   private asked: Map<string, Asked> | undefined;

@@ -2,12 +2,12 @@
 import { PAGE_SIZE } from '../compiler/binary.js';
 import { CLOCK, CURRENT_RULE, Clock, Entrypoint } from '../compiler/layout.js';
 import { CLOCK_FUNCTION, HOST_FUNCTION_PREFIX, type Manifest } from '../compiler/manifest.js';
-import { InputError } from '../documents/diagnostic.js';
+import { InputError, messageOf } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { hostFunction } from './functions/index.js';
 import { typeName, type HostFunction, type Value } from './functions/values.js';
 import { canReclaim, reclaim } from './garbage.js';
-import { OUT_OF_TIME, messageOf, type Inquiry } from './inquiry.js';
+import { OUT_OF_TIME, type Inquiry } from './inquiry.js';
 import { LARGEST_MEMORY_BYTES } from './limits.js';
 import { loadPolicySync, type LoadedPolicy } from './opa-wasm.js';
 import { decode, encode, encodeError, type Encoded } from './wire.js';

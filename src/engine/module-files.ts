@@ -1,10 +1,9 @@
 // Modules that `policy build` wrote, among the policies.
 import { readFileSync } from 'node:fs';
 import { checkModuleFile } from '../compiler/module-file.js';
-import { InputError, type Diagnostic } from '../documents/diagnostic.js';
+import { InputError, messageOf, type Diagnostic } from '../documents/diagnostic.js';
 import type { SourceDocument } from '../documents/document.js';
 import type { LoweringContext } from '../formats/format.js';
-import { messageOf } from './inquiry.js';
 import { PolicyModule } from './policy-module.js';
 
 export interface ModuleFile {

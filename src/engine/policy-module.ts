@@ -1,12 +1,12 @@
 // A loaded module: what it holds, and its evaluation with traps contained.
 import { Event, Fault, Wire } from '../compiler/layout.js';
 import { readManifest, type Manifest, type RuleInfo } from '../compiler/manifest.js';
-import { InputError } from '../documents/diagnostic.js';
+import { InputError, messageOf } from '../documents/diagnostic.js';
 import type { Phase } from '../formats/rules.js';
 import { MalformedReviewError } from './decision.js';
 import { loadDelegate, type Delegate } from './delegate.js';
 import { failureOf } from './faults.js';
-import { messageOf, type Inquiry } from './inquiry.js';
+import type { Inquiry } from './inquiry.js';
 import { Instance, Trap, type RunOptions } from './instance.js';
 import type { Group, Outcome, Report } from './reports.js';
 import type { Encoded } from './wire.js';

@@ -1,8 +1,8 @@
 // The validating phase.
 import { Event, Fault } from '../compiler/layout.js';
+import { messageOf } from '../documents/diagnostic.js';
 import { NoAuthorError } from './delegate.js';
 import type { Hearing } from './hearing.js';
-import { messageOf } from './inquiry.js';
 import { isIdle, oldAmong } from './old-findings.js';
 import type { PolicyModule } from './policy-module.js';
 import type { Report } from './reports.js';

@@ -1,10 +1,9 @@
 // The Express adapter.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import express, { type Router } from 'express';
-import { printable } from '../documents/diagnostic.js';
+import { messageOf, printable } from '../documents/diagnostic.js';
 import { MalformedReviewError, type Decision } from '../engine/decision.js';
 import type { Engine } from '../engine/engine.js';
-import { messageOf } from '../engine/inquiry.js';
 import { reviewOf } from '../engine/response.js';
 import type { Phase } from '../formats/rules.js';
 import { AdmissionMetrics, type RequestResult } from './admission-metrics.js';

@@ -1,7 +1,7 @@
 // The server's background work. Each task looks at the world and puts right what it finds, over and over.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gauge } from 'prom-client';
-import { messageOf } from '../engine/inquiry.js';
+import { messageOf } from '../documents/diagnostic.js';
 import type { Log } from './log.js';
 
 export interface Task {

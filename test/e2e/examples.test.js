@@ -1,8 +1,6 @@
 // Every manifest under examples/ goes through `policy test`, and through a real API server that calls `policy serve`.
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import test from 'ava';
 import { parseJson, stringifyJson } from '#src/documents/json.js';
 import { readDocuments } from '#src/documents/read.js';
@@ -10,7 +8,7 @@ import { madeBy } from '#src/kubernetes/controllers.js';
 import { applyPatch } from '#src/kubernetes/patch.js';
 import { userNamed } from '#src/testing/admission.js';
 import { folderWith, policy, startPolicy } from '../support/cli.js';
-import { eventually, startControlPlane } from './support/control-plane.js';
+import { eventually, freePort, startControlPlane } from './support/control-plane.js';
 import { ExampleCluster } from './support/example-cluster.js';
 import { programPath } from './support/programs.js';
 
@@ -36,10 +34,7 @@ const seen = { allowed: 0, denied: 0, mutated: 0 };
 
 test.before(async () => {
   plane = await startControlPlane();
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  port = probe.address().port;
-  await once(probe.close(), 'close');
+  port = await freePort();
   cluster = new ExampleCluster(plane);
   await cluster.registerWebhooks(`https://127.0.0.1:${port}`);
 });

@@ -1,5 +1,6 @@
 // Makes the changes of one rule at a time, all of them or none, and remembers who made which.
 import { Fault } from '../../compiler/layout.js';
+import { messageOf } from '../../documents/diagnostic.js';
 import { formatPath, valueAt, type Json, type JsonObject, type Path } from '../../documents/json.js';
 import type { PatchOperation } from '../../kubernetes/admission.js';
 import { applyChange } from '../../kubernetes/changes.js';
@@ -7,7 +8,7 @@ import { diff, parsePointer } from '../../kubernetes/patch.js';
 import type { Decision } from '../decision.js';
 import { NOT_SHOWN } from '../faults.js';
 import type { Hearing } from '../hearing.js';
-import { OUT_OF_TIME, messageOf } from '../inquiry.js';
+import { OUT_OF_TIME } from '../inquiry.js';
 import { MOST_MUTATION_PASSES } from '../limits.js';
 import { settles, type Report } from '../reports.js';
 import { applyMutations, type Step } from './apply.js';

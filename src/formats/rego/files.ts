@@ -7,7 +7,7 @@ import { readLimited } from '../../documents/reading/files.js';
 import { documentOf } from '../../documents/reading/locate.js';
 import type { JsonObject } from '../../documents/json.js';
 import { TOO_LARGE } from '../../documents/reading/parse.js';
-import { readDocuments } from '../../documents/read.js';
+import { causeOf, readDocuments } from '../../documents/read.js';
 import { Source } from '../../documents/reading/source.js';
 
 const REGO_GROUP = 'rego.tollgate.dev';
@@ -75,8 +75,7 @@ export function readPolicyDocuments(paths: readonly string[]): ReadResult {
     try {
       documents.push(readRego(file));
     } catch (error) {
-      const cause = (error as Error).message.replace(/^E[A-Z]+: ([^,]+).*/, '$1');
-      diagnostics.push({ severity: 'error', message: `cannot read ${file}: ${cause}` });
+      diagnostics.push({ severity: 'error', message: `cannot read ${file}: ${causeOf(error)}` });
     }
   }
   const roots = paths.filter((path) => [...files].some((file) => file.endsWith('.rego') && foldersTo(file, path)));

@@ -1,6 +1,5 @@
 // Takes as many changes to a set of policies as can be taken, so that a bad one holds back only itself.
-import { InputError, type Diagnostic } from '../../documents/diagnostic.js';
-import { messageOf } from '../../engine/inquiry.js';
+import { InputError, messageOf, type Diagnostic } from '../../documents/diagnostic.js';
 
 /** By the name of the file or object, which is also the `file` of its diagnostics. */
 export type Sources<Version> = ReadonlyMap<string, Version>;

@@ -1,12 +1,13 @@
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
 import { InputError, type Position } from '../../../documents/diagnostic.js';
+import { re2 } from '../../../documents/re2.js';
 import type { Violation } from '../../../engine/decision.js';
 import type { Mismatch } from '../format.js';
 import type { Assertion } from './schema.js';
 
 function patternOf(source: string, position: Position): RE2JS {
   try {
-    return RE2JS.compile(source);
+    return re2().RE2JS.compile(source);
   } catch (error) {
     const message = `\`message\` is not a regular expression: ${(error as Error).message}`;
     throw new InputError([{ severity: 'error', message, position }]);
